@@ -37,6 +37,13 @@ test('a saved chain resumes on its port, with its balances and a clock that neve
   expect(await headTime()).toBeGreaterThanOrEqual(before);
 });
 
+test('without the binary, the error names its package', async () => {
+  await expect(startAnvil({ distDir: temporaryFolder() })).rejects.toMatchObject({
+    reason: 'anvil_missing',
+    message: expect.stringContaining('@foundry-rs/anvil-'),
+  });
+});
+
 test('an attached anvil ends with its parent, even a killed one', async () => {
   const contents = `require('./anvil.ts').startAnvil({ distDir: ${JSON.stringify(distDir)} })
     .then(({ url }) => { console.log(url); setTimeout(() => {}, 30_000); })`;

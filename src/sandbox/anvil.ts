@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LeashError } from '../money/errors.ts';
 import { anvilRpc } from './anvil-rpc.ts';
 
 export interface AnvilOptions {
@@ -13,7 +14,7 @@ export interface AnvilOptions {
   stateDir?: string;
   /** A free one by default. */
   port?: number;
-  /** Seconds between idle blocks, 1 by default; 0 for none. A transaction is always mined at once. */
+  /** Seconds between idle blocks (0 for none): 1 by default, 12 with a `stateDir`. Transactions are mined at once. */
   blockTime?: number;
 }
 
@@ -25,13 +26,17 @@ export interface Anvil {
 
 const WAIT_MS = 30_000;
 
+const anvilFailure = (what: string) => new LeashError('rpc_error', 'anvil_failed', `Anvil ${what}`);
+
 /** The binary itself: the npm wrapper would orphan anvil and hide its exit code. */
 export function findAnvil(distDir: string): string {
   const name = `@foundry-rs/anvil-${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
   try {
     return createRequire(resolve(distDir, 'leash.cjs')).resolve(`${name}/bin/anvil`);
   } catch {
-    throw new Error(
+    throw new LeashError(
+      'not_found',
+      'anvil_missing',
       `The sandbox needs the optional package ${name}, which is not installed. ` +
         'Install Leash again with --include=optional, on Linux or macOS (x64 or arm64).',
     );
@@ -39,13 +44,15 @@ export function findAnvil(distDir: string): string {
 }
 
 /** Starts the sandbox chain on loopback: from its saved state if there is one, else from the dump. */
-export async function startAnvil({ distDir, stateDir, port = 0, blockTime = 1 }: AnvilOptions): Promise<Anvil> {
+export async function startAnvil(options: AnvilOptions): Promise<Anvil> {
+  // Each save rewrites every block, at about 2 KB apiece, so a chain that may run for days mines and saves slowly.
+  const { distDir, stateDir, port = 0, blockTime = stateDir ? 12 : 1 } = options;
   // `safe` trails by one block. Old states stay in memory, or anvil would write gigabytes under ~/.foundry.
   const flags = ['--port', `${port}`, '--slots-in-an-epoch', '1', '--prune-history', '512'];
   if (blockTime > 0) flags.push('--mixed-mining', '--block-time', `${blockTime}`);
   const stateFile = stateDir && join(stateDir, 'anvil-state.json');
   // Without an interval the state is saved on SIGTERM only.
-  if (stateFile) flags.push('--state', stateFile, '--state-interval', '5');
+  if (stateFile) flags.push('--state', stateFile, '--state-interval', '30');
   const resumes = stateFile && existsSync(stateFile);
 
   const anvil = await spawnAnvil(findAnvil(distDir), flags, stateDir);
@@ -112,7 +119,7 @@ async function listeningUrl(child: ChildProcess, logFile: string): Promise<strin
   for (const deadline = Date.now() + WAIT_MS; ; await sleep(5)) {
     const hasEnded = child.exitCode !== null || child.signalCode !== null;
     const log = readFileSync(logFile, 'utf8');
-    if (hasEnded || Date.now() > deadline) throw new Error(`Anvil did not start: ${log.trim().slice(-400)}`);
+    if (hasEnded || Date.now() > deadline) throw anvilFailure(`did not start: ${log.trim().slice(-400)}`);
     const address = /Listening on (127\.0\.0\.1:\d+)\s/.exec(log)?.[1];
     if (address) return `http://${address}`;
   }
@@ -128,6 +135,6 @@ export async function stopAnvil({ url, pid }: Pick<Anvil, 'url' | 'pid'>): Promi
   if (!(await isAnvilRunning(url))) return;
   process.kill(pid, 'SIGTERM');
   for (const deadline = Date.now() + WAIT_MS; await isAnvilRunning(url); await sleep(10)) {
-    if (Date.now() > deadline) throw new Error(`Anvil (process ${pid}) did not stop.`);
+    if (Date.now() > deadline) throw anvilFailure(`did not stop. Its process id is ${pid}.`);
   }
 }

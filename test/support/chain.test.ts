@@ -25,12 +25,10 @@ async function newUser(amounts = {}) {
 }
 
 test('starts at real time, with safe one block behind', async () => {
-  await chain.pauseMining();
   expect(Math.abs(Number((await head()).timestamp) - Date.now() / 1000)).toBeLessThan(20);
-  expect(Number((await head()).number) - Number((await head('safe')).number)).toBe(1);
+  await until(async () => (await head()).parentHash === (await head('safe')).hash);
   const multicall = { to: chain.deployment.contracts.multicall3, data: '0x3408e470' };
   expect(Number(await chain.rpc('eth_call', multicall, 'finalized'))).toBe(31337);
-  await chain.resumeMining();
 });
 
 test('funds in parallel', async () => {

@@ -36,6 +36,10 @@ export async function startChain({ blockTime = 1 } = {}) {
   const token = (symbol: string) => deployment.tokens[symbol as TokenSymbol];
   let isPaused = false;
   let ticker: NodeJS.Timeout | undefined;
+  let lastTick: Promise<void> | undefined;
+  const tick = () => {
+    lastTick = mine().catch(() => {});
+  };
 
   return {
     url,
@@ -70,7 +74,7 @@ export async function startChain({ blockTime = 1 } = {}) {
     async pauseMining(): Promise<void> {
       isPaused = true;
       clearInterval(ticker);
-      await rpc('evm_setIntervalMining', 0);
+      await Promise.all([lastTick, rpc('evm_setIntervalMining', 0)]);
     },
 
     /** Also mines what is waiting. Anvil has no call that restores mixed mining, so idle blocks now come from here. */
@@ -79,7 +83,7 @@ export async function startChain({ blockTime = 1 } = {}) {
       await mine();
       isPaused = false;
       clearInterval(ticker);
-      if (blockTime > 0) ticker = setInterval(() => mine().catch(() => {}), blockTime * 1000).unref();
+      if (blockTime > 0) ticker = setInterval(tick, blockTime * 1000).unref();
     },
 
     /** Moves a feed, and with it Aave's price but not Uniswap's. `updatedAt` (Unix seconds) pins its age. */
