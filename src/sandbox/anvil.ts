@@ -47,7 +47,7 @@ export function findAnvil(distDir: string): string {
 export async function startAnvil(options: AnvilOptions): Promise<Anvil> {
   // Each save rewrites every block, at about 2 KB apiece, so a chain that may run for days mines and saves slowly.
   const { distDir, stateDir, port = 0, blockTime = stateDir ? 12 : 1 } = options;
-  // `safe` trails by one block. Old states stay in memory, or anvil would write gigabytes under ~/.foundry.
+  // `safe` trails by one block. Old states stay in memory, or anvil would spill them to disk.
   const flags = ['--port', `${port}`, '--slots-in-an-epoch', '1', '--prune-history', '512'];
   if (blockTime > 0) flags.push('--mixed-mining', '--block-time', `${blockTime}`);
   const stateFile = stateDir && join(stateDir, 'anvil-state.json');
@@ -83,12 +83,16 @@ export async function spawnAnvil(binary: string, flags: string[], stateDir?: str
   mkdirSync(logDir, { recursive: true, mode: 0o700 });
   const logFile = join(logDir, 'anvil.log');
   const log = openSync(logFile, 'w');
-  // The empty environment keeps ANVIL_* and FOUNDRY_* settings out.
-  const child = spawn(binary, ['--host', '127.0.0.1', '--no-cors', '--accounts', '0', ...flags], {
-    stdio: ['ignore', log, log],
-    detached: stateDir !== undefined,
-    env: {},
-  });
+  // The empty environment keeps ANVIL_* and FOUNDRY_* settings out; the cache path keeps anvil out of ~/.foundry.
+  const child = spawn(
+    binary,
+    ['--host', '127.0.0.1', '--no-cors', '--accounts', '0', '--cache-path', logDir, ...flags],
+    {
+      stdio: ['ignore', log, log],
+      detached: stateDir !== undefined,
+      env: {},
+    },
+  );
   closeSync(log);
   try {
     await new Promise((started, failed) => child.once('spawn', started).once('error', failed));
