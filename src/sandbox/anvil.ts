@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -98,25 +98,24 @@ export async function spawnAnvil(binary: string, flags: string[], stateDir?: str
     await new Promise((started, failed) => child.once('spawn', started).once('error', failed));
     const pid = child.pid as number;
     child.unref();
-    if (!stateDir) endWithThisProcess(child);
+    if (!stateDir) endWithThisProcess(child, logDir);
     const url = await listeningUrl(child, logFile);
     await anvilRpc(url, 'anvil_setLoggingEnabled', false);
     return { url, pid, stop: () => stopAnvil({ url, pid }) };
   } catch (error) {
     child.kill('SIGKILL');
     throw error;
-  } finally {
-    if (!stateDir) rmSync(logDir, { recursive: true });
   }
 }
 
 /** The shell's `read` fails when our end of its pipe closes, which happens however this process dies. */
-function endWithThisProcess(child: ChildProcess): void {
-  const guard = spawn('/bin/sh', ['-c', 'read _ || kill "$0"', `${child.pid}`], {
+function endWithThisProcess(child: ChildProcess, logDir: string): void {
+  const guard = spawn('/bin/sh', ['-c', 'read _ || kill "$0"; sleep 1; rm -r "$1"', `${child.pid}`, logDir], {
     stdio: ['pipe', 'ignore', 'ignore'],
   });
   guard.unref();
-  child.once('exit', () => guard.kill());
+  // A line tells the guard that there is nothing left to kill. Its pause leaves time to read the log.
+  child.once('exit', () => guard.stdin.on('error', () => {}).end('\n'));
 }
 
 async function listeningUrl(child: ChildProcess, logFile: string): Promise<string> {
