@@ -14,6 +14,6 @@ export function call<N extends OperationName>(
   return post(connection, name, { input }, signal) as Promise<Envelope<Result<N>>>;
 }
 
-export function hello(connection: Connection): Promise<Envelope<Hello>> {
-  return post(connection, 'hello', { input: {} }) as Promise<Envelope<Hello>>;
+export function hello(connection: Connection, signal?: AbortSignal): Promise<Envelope<Hello>> {
+  return post(connection, 'hello', { input: {} }, signal) as Promise<Envelope<Hello>>;
 }
