@@ -3,6 +3,7 @@
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { writeNotices } from './notices.mjs';
 
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const entryName = (path) => basename(path, '.entry.ts');
@@ -17,7 +18,7 @@ const keepEntriesApart = {
   },
 };
 
-await build({
+const { metafile } = await build({
   entryPoints: entries.map((path) => ({ in: `src/${path}`, out: entryName(path) })),
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
@@ -31,10 +32,13 @@ await build({
   minifySyntax: true,
   supported: { 'dynamic-import': false },
   external: ['libsql'],
+  alias: { '@modelcontextprotocol/server/_shims': './src/mcp/sdk-shims.ts' },
   define: { LEASH_VERSION: JSON.stringify(version) },
   plugins: [keepEntriesApart],
+  metafile: true,
   logLevel: 'warning',
 });
+writeNotices(metafile);
 chmodSync('dist/leash.cjs', 0o755);
 
 // The parts of dist/ that are not bundles for Node: each script in scripts/assets/ writes its own.

@@ -10,15 +10,15 @@ export interface Operation {
   examples: readonly string[];
 }
 
-export const chain = { type: 'text', description: "Chain name; default: the wallet's.", max: 64 } as const;
-export const account = { type: 'text', description: "Account name; default: the wallet's.", max: 64 } as const;
+export const chain = { type: 'text', description: 'Omit for the default.', max: 64 } as const;
+export const account = { type: 'text', description: 'Omit for the default.', max: 64 } as const;
 const where = { chain, account } as const;
 
 /** Fields that say how to carry a write out, not what it is. A retry may change them. */
 export const deliveryFields = {
-  broadcast: { type: 'flag', description: 'Really do it; otherwise only a preview.' },
-  request_id: { type: 'text', description: 'One per purchase, the same on every retry.', max: 128 },
-  wait: { type: 'integer', description: 'Seconds to wait for the receipt (20).', max: 600 },
+  broadcast: { type: 'flag', description: 'Do it; else a preview.' },
+  request_id: { type: 'text', description: 'One per purchase; same on a retry.', max: 128 },
+  wait: { type: 'integer', description: 'Seconds to await the receipt (20).', max: 600 },
 } as const;
 const write = { ...where, ...deliveryFields } as const;
 
