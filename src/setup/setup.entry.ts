@@ -1,0 +1,5 @@
+// The owner's commands that run without a keeper.
+export { newPhrase, parsePhrase } from '../vault/keys.ts';
+export { checkNewPassphrase, minPassphraseLength } from '../vault/vault.ts';
+export { startKeeper } from './keeper.ts';
+export { type CheckedPolicy, checkPolicy, initPolicy } from './policy-file.ts';
