@@ -1,0 +1,12 @@
+import type { Command } from './command.ts';
+import { agentCommands } from './commands/agent.ts';
+import { ownerCommands } from './commands/owner.ts';
+import { shellCommands } from './commands/shell.ts';
+
+/** Every command, in the order of the help. */
+export const commands: readonly Command[] = [
+  // One line for each file in commands/.
+  ...agentCommands,
+  ...ownerCommands,
+  ...shellCommands(() => commands),
+];
