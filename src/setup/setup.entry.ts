@@ -1,5 +1,6 @@
 // The owner's commands that run without a keeper.
 export { newPhrase, parsePhrase } from '../vault/keys.ts';
 export { checkNewPassphrase, minPassphraseLength } from '../vault/vault.ts';
+export { initWallet, type NewWallet } from './init.ts';
 export { startKeeper } from './keeper.ts';
 export { type CheckedPolicy, checkPolicy, initPolicy } from './policy-file.ts';
