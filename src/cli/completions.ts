@@ -1,3 +1,4 @@
+import type { Field } from "../catalog/fields.ts";
 import { type Command, globalFields, optionOf } from './command.ts';
 
 /** For the words typed so far, what may come next. Longer prefixes come first. */
@@ -10,7 +11,7 @@ function choicesByPrefix(commands: readonly Command[]): [prefix: string, choices
     const [first = '', second] = words.split(' ');
     if (first) offer('', first);
     if (second) offer(first, second);
-    for (const [name, field] of Object.entries({ ...fields, ...globalFields })) {
+    for (const [name, field] of Object.entries<Field>({ ...fields, ...globalFields })) {
       offer(words, ...(field.positional ? (field.choices ?? []) : [optionOf(name, field)]));
       if (!field.positional && field.choices) offer(optionOf(name, field), ...field.choices);
     }

@@ -71,7 +71,7 @@ function extraArgument({ group, fields }: Command, extra: string): Error {
 /** Reads the command line, less the command's words, into the command's fields and the global ones. */
 export function parseArguments(command: Command, argv: readonly string[]): Record<string, unknown> {
   // A script may pass these to every agent command. An owner's command must not seem narrower than it is.
-  const tolerated = command.group === 'agent' ? { chain, account } : {};
+  const tolerated: Fields = command.group === 'agent' ? { chain, account } : {};
   const { values, rest } = readOptions({ ...globalFields, ...tolerated, ...command.fields }, argv);
   for (const name of Object.keys(tolerated)) if (!(name in command.fields)) delete values[name];
   for (const [name, field] of Object.entries(command.fields)) {
