@@ -24,7 +24,7 @@ function tooLong(): LeashError {
 async function nextStep(turn: Turn, model: Model, hello: Hello): Promise<Step> {
   const { think } = await import('./model/think.entry.ts');
   const { conversation, signal, emit } = turn;
-  const system = instructions(hello, turn.requests.saw === undefined);
+  const system = instructions(hello, turn.ask !== undefined);
   const tools = toolsFor(hello.operations);
   let budget = Math.min(maxHistoryTokens, model.context_tokens * 0.75 - tokensIn([system, tools]));
   for (;;) {
