@@ -32,16 +32,17 @@ export class Keyboard {
   private ended = false;
 
   constructor() {
-    process.stdin.setRawMode(true).setEncoding('utf8').on('data', this.hear).on('end', this.lose).resume();
+    process.stdin.setRawMode(true).setEncoding('utf8').on('data', this.hear).on('end', this.hangUp).resume();
     process.stdout.write('\x1b[?2004h');
   }
 
   close(): void {
     process.stdout.write('\x1b[?2004l');
-    process.stdin.off('data', this.hear).off('end', this.lose).setRawMode(false).pause();
+    process.stdin.off('data', this.hear).off('end', this.hangUp).setRawMode(false).pause();
   }
 
-  private readonly lose = (): void => {
+  /** From now on every read ends at once. */
+  readonly hangUp = (): void => {
     this.ended = true;
     this.reader?.end('closed');
   };
@@ -132,9 +133,5 @@ export class Keyboard {
     } finally {
       this.ahead = aside + this.ahead;
     }
-  }
-
-  forgetTyped(): void {
-    this.ahead = '';
   }
 }
