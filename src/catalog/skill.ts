@@ -21,19 +21,19 @@ function usageOf(name: string, { type, required, positional, option, choices }: 
   return required ? usage : `[${usage}]`;
 }
 
-function commandsOf(effect: Operation['effect']): string {
+function commandsOf(leash: string, effect: Operation['effect']): string {
   return Object.entries<Operation>(operations)
     .filter(([, operation]) => operation.effect === effect)
     .map(([name, { description, fields }]) => {
       const own = Object.entries(fields).filter(([field]) => !sharedFields.includes(field));
-      const usage = ['leash', name.replace('_', ' '), ...own.map((field) => usageOf(...field))].join(' ');
+      const usage = [leash, name.replace('_', ' '), ...own.map((field) => usageOf(...field))].join(' ');
       return `- \`${usage}\`: ${description}`;
     })
     .join('\n');
 }
 
-/** A `SKILL.md` in the Agent Skills format, for an agent that has a shell. */
-export function skillText(): string {
+/** A `SKILL.md` in the Agent Skills format, for an agent that has a shell. `leash` starts each command. */
+export function skillText(leash: string): string {
   return `---
 name: leash
 description: Pay, swap, lend and check balances with the Leash EVM wallet, inside the limits that its owner set. Use when a task involves sending ETH or tokens, paying an invoice or an x402 API, swapping, Aave, or asking what was spent or is left.
@@ -41,7 +41,7 @@ description: Pay, swap, lend and check balances with the Leash EVM wallet, insid
 
 # Leash
 
-Add \`--json\` to every command. The reply is one line: \`{"ok":true,"data":…}\`, or \`{"ok":false,"error":…,"reason":…,"message":…}\`. \`--chain\` and \`--account\` default to the wallet's own. \`leash COMMAND --help\` explains each option.
+Add \`--json\` to every command. The reply is one line: \`{"ok":true,"data":…}\`, or \`{"ok":false,"error":…,"reason":…,"message":…}\`. \`--chain\` and \`--account\` default to the wallet's own. \`${leash} COMMAND --help\` explains each option.
 
 ## Rules
 
@@ -50,26 +50,26 @@ ${agentRules.map((rule, index) => `${index + 1}. ${rule}`).join('\n')}
 ## Making a payment
 
 \`\`\`sh
-leash send @alice 1.5 --token USDC --json
-leash send @alice 1.5 --token USDC --broadcast --yes --request-id inv-17 --json
-leash payment wait inv-17 --json
+${leash} send @alice 1.5 --token USDC --json
+${leash} send @alice 1.5 --token USDC --broadcast --yes --request-id inv-17 --json
+${leash} payment wait inv-17 --json
 \`\`\`
 
 The first line previews, the second pays, and the third is needed only if the status was not yet \`confirmed\`.
 
 ## Reading
 
-${commandsOf('read')}
+${commandsOf(leash, 'read')}
 
 ## Moving money
 
 Each is a preview until \`--broadcast --yes --request-id ID\`. \`--wait SECONDS\` changes how long it waits for the receipt.
 
-${commandsOf('write')}
+${commandsOf(leash, 'write')}
 
 ## If something looks wrong
 
-${commandsOf('control')}
+${commandsOf(leash, 'control')}
 
 ## Errors
 

@@ -1,5 +1,6 @@
 import type { Command } from './command.ts';
 import { agentCommands } from './commands/agent.ts';
+import { integrationCommands } from './commands/integrations.ts';
 import { ownerCommands } from './commands/owner.ts';
 import { shellCommands } from './commands/shell.ts';
 
@@ -8,5 +9,6 @@ export const commands: readonly Command[] = [
   // One line for each file in commands/.
   ...agentCommands,
   ...ownerCommands,
+  ...integrationCommands,
   ...shellCommands(() => commands),
 ];

@@ -12,8 +12,11 @@ function readCache(path: string): Buffer | undefined {
   }
 }
 
-function saveCache(path: string, script: Script): void {
+function saveCache(filename: string, source: string, script: Script): void {
+  const path = `${filename}.cache`;
   try {
+    // After an upgrade this would be the old program's code under the new one's name.
+    if (readFileSync(filename, 'utf8') !== source) return;
     writeFileSync(`${path}.${process.pid}`, script.createCachedData());
     renameSync(`${path}.${process.pid}`, path);
   } catch {
@@ -27,13 +30,10 @@ function saveCache(path: string, script: Script): void {
  */
 export function loadStdioServer(): StdioServer {
   const filename = join(__dirname, 'mcp-stdio.cjs');
-  const cache = `${filename}.cache`;
-  const cachedData = readCache(cache);
-  const script = new Script(`(function(module,require){${readFileSync(filename, 'utf8')}\n})`, {
-    filename,
-    cachedData,
-  });
-  if (!cachedData || script.cachedDataRejected) process.once('exit', () => saveCache(cache, script));
+  const source = readFileSync(filename, 'utf8');
+  const cachedData = readCache(`${filename}.cache`);
+  const script = new Script(`(function(module,require){${source}\n})`, { filename, cachedData });
+  if (!cachedData || script.cachedDataRejected) process.once('exit', () => saveCache(filename, source, script));
   const loaded = { exports: {} };
   script.runInThisContext()(loaded, require);
   return loaded.exports as StdioServer;

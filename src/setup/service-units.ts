@@ -57,3 +57,7 @@ export function launchdPlist({ command, home, user }: Service): string {
 </plist>
 `;
 }
+
+export function servesHome(unit: string, home: string): boolean {
+  return unit.includes(unitWord(`LEASH_HOME=${home}`)) || unit.includes(plistString(home));
+}

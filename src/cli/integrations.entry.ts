@@ -1,0 +1,77 @@
+import { join, resolve } from 'node:path';
+import { succeeded } from '../catalog/envelope.ts';
+import type { Check } from '../catalog/owner-results.ts';
+import type { Connection } from '../client/connection.ts';
+import type { ClientName } from '../setup/connect/clients.ts';
+import { connectClient, serverName } from '../setup/connect/connect.ts';
+import { checkHarnessProfile } from '../setup/connect/harness-check.ts';
+import { installService } from '../setup/service.ts';
+import type { Context, Reply } from './command.ts';
+import { readPassphrase } from './passphrase.ts';
+import { done, paint, warnings } from './show/style.ts';
+
+export { skillText } from '../catalog/skill.ts';
+
+const program = join(__dirname, 'leash.cjs');
+
+const steps = (title: string, lines: string[]): string[] => [
+  '',
+  paint('bold', title),
+  ...lines.map((line) => `  ${line}`),
+];
+
+export async function connect(
+  context: Context<{ client: ClientName; agent?: string; file?: string; write?: boolean; rotate?: boolean }>,
+): Promise<Reply> {
+  const askPassphrase = (): Promise<string> => readPassphrase(context, 'Passphrase, to pair the agent: ');
+  const data = await connectClient(context.connection, { ...context.input, program, askPassphrase });
+  const lines = [
+    done(`${data.paired ? 'Paired' : 'Already paired:'} ${data.agent}. Its token is in ${data.token_file}.`),
+    ...data.files.flatMap(({ path, config, written }) =>
+      written ? [done(`Wrote ${path}.`)] : ['', paint('bold', `Put this in ${path}, or add --write:`), config],
+    ),
+    ...steps('Next', data.next),
+    '',
+    `${paint('bold', `Protection level ${data.level} with ${data.client}.`)} ${data.protection}`,
+    ...warnings(data.warnings),
+  ];
+  return { ...succeeded(context.name, data), text: lines.join('\n') };
+}
+
+export async function service(
+  context: Context<{
+    listen?: string;
+    tls_cert?: string;
+    tls_key?: string;
+    manager?: 'systemd' | 'launchd';
+    dir?: string;
+  }>,
+): Promise<Reply> {
+  const {
+    listen,
+    tls_cert,
+    tls_key,
+    dir,
+    manager = process.platform === 'darwin' ? 'launchd' : 'systemd',
+  } = context.input;
+  const tls = tls_cert && tls_key ? ['--tls-cert', resolve(tls_cert), '--tls-key', resolve(tls_key)] : [];
+  const data = await installService({
+    home: context.connection.home,
+    program,
+    manager,
+    dir,
+    unlockArguments: listen ? ['--listen', listen, ...tls] : [],
+    askPassphrase: () => readPassphrase(context, 'Passphrase, to store for the service: '),
+  });
+  const lines = [
+    done(`Wrote ${data.unit}, which runs the keeper as ${data.user}.`),
+    done(`Wrote the passphrase to ${data.passphrase_file}, which only ${data.user} can read.`),
+    ...steps('Stop a running keeper with `leash lock`, then start the service:', data.commands),
+    '',
+    ...warnings(data.warnings),
+  ];
+  return { ...succeeded(context.name, data), text: lines.join('\n') };
+}
+
+/** The rows of `leash verify --dsh`. */
+export const checkHarness = (connection: Connection): Check[] => checkHarnessProfile(serverName(connection), program);
