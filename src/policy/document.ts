@@ -22,8 +22,11 @@ function checkDepth(text: string): void {
 export function readDocument(typed: string): { document: Document; lineAt(offset: number): number } {
   if (typed.length > maxPolicyLength) throw policyError(`A policy may have at most ${maxPolicyLength} characters.`);
   if (typed.includes('\0')) throw policyError('The policy is not UTF-8 text. Save it again as UTF-8.');
-  // Text copied from a web page comes with spaces that only look like spaces.
-  const text = typed.replace(/\r\n?/g, '\n').replace(/\p{Zs}/gu, ' ');
+  // Text copied from a page or a chat comes with its code fence, and with spaces that only look like spaces.
+  const text = typed
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w*$/gm, '')
+    .replace(/\p{Zs}/gu, ' ');
   checkDepth(text);
   const lineCounter = new LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;

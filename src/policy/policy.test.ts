@@ -44,6 +44,7 @@ describe('parsing', () => {
 
   test.each([
     ['CRLF and a byte order mark', `\ufeff${sample.replaceAll('\n', '\r\n')}`],
+    ['code fences', `\`\`\`yaml\n${sample}\`\`\`\n`],
     ['no-break spaces', sample.replaceAll(' ', '\u00a0')],
     [
       'other case',

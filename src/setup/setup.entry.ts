@@ -4,3 +4,4 @@ export { checkNewPassphrase, minPassphraseLength } from '../vault/vault.ts';
 export { initWallet, type NewWallet } from './init.ts';
 export { startKeeper } from './keeper.ts';
 export { type CheckedPolicy, checkPolicy, initPolicy } from './policy-file.ts';
+export { type Restored, restoreWallet } from './restore.ts';
