@@ -1,4 +1,4 @@
-import type { Field } from "../catalog/fields.ts";
+import type { Field } from '../catalog/fields.ts';
 import { type Command, globalFields, optionOf } from './command.ts';
 
 /** For the words typed so far, what may come next. Longer prefixes come first. */

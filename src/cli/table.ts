@@ -2,6 +2,7 @@ import type { Command } from './command.ts';
 import { agentCommands } from './commands/agent.ts';
 import { integrationCommands } from './commands/integrations.ts';
 import { ownerCommands } from './commands/owner.ts';
+import { sandboxCommands } from './commands/sandbox.ts';
 import { shellCommands } from './commands/shell.ts';
 
 /** Every command, in the order of the help. */
@@ -10,5 +11,6 @@ export const commands: readonly Command[] = [
   ...agentCommands,
   ...ownerCommands,
   ...integrationCommands,
+  ...sandboxCommands,
   ...shellCommands(() => commands),
 ];

@@ -22,17 +22,23 @@ export interface NewWallet {
 
 const firstAccount = 'main';
 
-/** Makes a vault and its ledger, without the network. It never replaces a wallet. */
-export async function initWallet(
-  wallet: NewWallet,
-): Promise<{ address: Address; account: string; chain: string; phrase: string }> {
-  const { passphrase, chains = {} } = wallet;
-  const chain = (wallet.chain ?? 'base').trim().toLowerCase();
+/** A new wallet's default chain, which can be checked before anyone is asked for a secret. */
+export function firstChain(name = 'base', chains: VaultContents['chains'] = {}): string {
+  const chain = name.trim().toLowerCase();
   const known = Object.keys(chainsOf(chains));
   if (!known.includes(chain)) {
     const advice = `Choose from ${known.join(', ')}; add others afterwards with \`leash chain set\`.`;
     throw invalid('unknown-chain', `There is no chain ${quoted(chain)}.${didYouMean(chain, known)} ${advice}`);
   }
+  return chain;
+}
+
+/** Makes a vault and its ledger, without the network. It never replaces a wallet. */
+export async function initWallet(
+  wallet: NewWallet,
+): Promise<{ address: Address; account: string; chain: string; phrase: string }> {
+  const { passphrase, chains = {} } = wallet;
+  const chain = firstChain(wallet.chain, chains);
   checkNewPassphrase(passphrase);
   const phrase = wallet.phrase === undefined ? newPhrase() : parsePhrase(wallet.phrase);
   const files = prepareHome(wallet.home);

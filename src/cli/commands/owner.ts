@@ -1,4 +1,5 @@
 import type { Fields } from '../../catalog/fields.ts';
+import { chain } from '../../catalog/operations.ts';
 import { type OwnerOperationName, ownerOperations } from '../../catalog/owner-operations.ts';
 import type { Command } from '../command.ts';
 
@@ -78,7 +79,7 @@ export const ownerCommands: Command[] = [
   }),
   served('account_derive', ['main --index 1 --as second']),
   served('account_export', ['main']),
-  own('policy init', 'Write a policy.yaml with very low limits and no recipients.', {}),
+  own('policy init', 'Write a policy.yaml with very low limits and no recipients.', { chain }),
   own('policy edit', 'Open policy.yaml in your editor, then check and apply it.', {}),
   own(
     'policy check',

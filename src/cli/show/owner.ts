@@ -6,7 +6,8 @@ import { counted, done, facts, paint, table, warnings, when } from './style.ts';
 
 /** The results that have no command, print themselves or are a payment. */
 type Unseen = 'overview' | 'record_decline' | 'passphrase_check' | 'audit_export' | 'requests_allow' | 'requests_deny';
-type Views = { [N in Exclude<keyof OwnerResults, Unseen>]: (data: OwnerResults[N]) => string[] };
+type Results = Omit<OwnerResults, Unseen | 'passphrase_change'> & { passphrase: OwnerResults['passphrase_change'] };
+type Views = { [N in keyof Results]: (data: Results[N]) => string[] };
 
 const levels = {
   1: 'an agent with a shell as your user cannot read the key or loosen the policy, but could replace the program. Keep the balance small.',
@@ -85,7 +86,7 @@ export const ownerViews: Views = {
     }),
     ...warnings(notes),
   ],
-  passphrase_change: (data) => [done('The passphrase is changed.'), ...warnings(data.warnings)],
+  passphrase: (data) => [done('The passphrase is changed.'), ...warnings(data.warnings)],
   backup: ({ file, bytes }) => [
     done(`Saved ${file} (${Math.ceil(bytes / 1024)} KB). It opens with today's passphrase.`),
   ],

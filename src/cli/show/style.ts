@@ -37,3 +37,10 @@ export function when(iso: string): string {
   const time = new Date(iso);
   return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
 }
+
+/** Commands to type next, as lines that a shell takes as they are. */
+export function nextSteps(steps: [command: string, purpose: string][]): string[] {
+  const width = Math.max(...steps.map(([command]) => command.length));
+  const lines = steps.map(([command, why]) => `  ${paint('cyan', command.padEnd(width))}  ${paint('dim', `# ${why}`)}`);
+  return ['', paint('bold', 'Next'), ...lines];
+}

@@ -1,0 +1,49 @@
+export interface Step {
+  /** What the reader is told before the command runs. */
+  story?: string;
+  command: string;
+  /** Whether it must be refused. */
+  refused?: true;
+  /** What its output must hold for the story to be true. */
+  shows: RegExp;
+}
+
+const go = (id: string): string => `--broadcast --yes --request-id ${id}`;
+const payAlice = `send @alice 5 --token USDC ${go('invoice-1')}`;
+
+export const steps: Step[] = [
+  {
+    story: 'The owner has set limits. The agent can read them, but not change them.',
+    command: 'policy show',
+    shows: /USDC +250 +1000 of 1000/,
+  },
+  {
+    story: 'Every payment is first a preview: whole addresses, the fee, the budget afterwards.',
+    command: 'send @alice 5 --token USDC',
+    shows: /^Preview: .*5 USDC[\s\S]*995 USDC today/,
+  },
+  { story: 'Now for real, under a request id.', command: payAlice, shows: /^Confirmed: .*5 USDC[\s\S]*0x[\da-f]{64}/ },
+  {
+    story: 'The agent crashes and tries again. The same id never pays twice.',
+    command: payAlice,
+    shows: /^Confirmed: [\s\S]*nothing new was sent/,
+  },
+  { command: 'balance USDC', shows: /USDC +9995 / },
+  {
+    story: 'Someone talks the agent into paying a stranger.',
+    command: `send 0x90F79bf6EB2c4f870365E785982E1f101E93b906 5 --token USDC ${go('scam-1')}`,
+    refused: true,
+    shows: /recipient-not-in-allowlist/,
+  },
+  {
+    story: 'Or into paying too much.',
+    command: `send @bob 300 --token USDC ${go('invoice-2')}`,
+    refused: true,
+    shows: /per-payment-exceeded/,
+  },
+  {
+    story: 'Everything is on record, the refusals too.',
+    command: 'ledger',
+    shows: /invoice-2 +refused[\s\S]*scam-1 +refused[\s\S]*invoice-1 +confirmed/,
+  },
+];
