@@ -7,6 +7,7 @@ import { connectClient, serverName } from '../setup/connect/connect.ts';
 import { checkHarnessProfile } from '../setup/connect/harness-check.ts';
 import { installService } from '../setup/service.ts';
 import type { Context, Reply } from './command.ts';
+import { parseListen } from './owner/keeper.ts';
 import { readPassphrase } from './passphrase.ts';
 import { done, paint, warnings } from './show/style.ts';
 
@@ -47,14 +48,10 @@ export async function service(
     dir?: string;
   }>,
 ): Promise<Reply> {
-  const {
-    listen,
-    tls_cert,
-    tls_key,
-    dir,
-    manager = process.platform === 'darwin' ? 'launchd' : 'systemd',
-  } = context.input;
-  const tls = tls_cert && tls_key ? ['--tls-cert', resolve(tls_cert), '--tls-key', resolve(tls_key)] : [];
+  const { listen, dir, manager = process.platform === 'darwin' ? 'launchd' : 'systemd' } = context.input;
+  // What `unlock` would refuse is refused now, not in a restart loop.
+  const files = parseListen(context.input)?.tls;
+  const tls = files ? ['--tls-cert', resolve(files.cert), '--tls-key', resolve(files.key)] : [];
   const data = await installService({
     home: context.connection.home,
     program,
