@@ -24,17 +24,21 @@ function find(argv: string[]): Found {
   return { words, rest: argv };
 }
 
-async function run({ command, words, rest }: Found, json: boolean, has: (flag: string) => boolean) {
-  if (has('--version') || has('-V') || has('-v')) {
-    return { ...succeeded('version', { version: LEASH_VERSION }), text: LEASH_VERSION };
-  }
-  if (!command || has('--help') || has('-h')) {
-    const { help, noSuchCommand } = await import('./help.entry.ts');
-    if (words[0] === 'help') return help(commands, rest.slice(rest.indexOf('help') + 1));
-    if (has('--help') || has('-h') || words.length === 0) return help(commands, command?.words.split(' ') ?? words);
-    throw noSuchCommand(commands, words);
-  }
-  const { json: _, sandbox, passphrase_file, ...given } = parseArguments(command, rest);
+const version = (): Reply => ({ ...succeeded('version', { version: LEASH_VERSION }), text: LEASH_VERSION });
+
+/** Words that name no command may still ask for the version or for help. */
+async function answerWords({ words, rest }: Found, has: (flag: string) => boolean): Promise<Reply> {
+  if (words.length === 0 && ['--version', '-V', '-v'].some(has)) return version();
+  const { help, noSuchCommand } = await import('./help.entry.ts');
+  if (words[0] === 'help') return help(commands, rest.slice(rest.indexOf('help') + 1));
+  if (has('--help') || has('-h') || words.length === 0) return help(commands, words);
+  throw noSuchCommand(commands, words);
+}
+
+async function run(command: Command, rest: string[], json: boolean): Promise<Reply | undefined> {
+  const { json: _, help, sandbox, passphrase_file, ...given } = parseArguments(command, rest);
+  if (given.version) return version();
+  if (help) return (await import('./help.entry.ts')).help(commands, command.words.split(' '));
   return command.run({
     name: nameOf(command),
     // The keeper checks an agent's input itself, so that every surface gets one verdict and it is recorded.
@@ -54,7 +58,8 @@ export async function dispatch(argv: string[]): Promise<void> {
   process.stdout.on('error', () => process.exit());
   const found = find(argv);
   const name = found.command ? nameOf(found.command) : 'leash';
-  const reply: Reply | undefined = await run(found, json, has).catch((thrown) => failed(name, thrown));
+  const answer = found.command ? run(found.command, found.rest, json) : answerWords(found, has);
+  const reply: Reply | undefined = await answer.catch((thrown) => failed(name, thrown));
   if (!reply) return;
   process.exitCode = reply.ok ? 0 : 1;
   if (json) process.stdout.write(jsonLine({ ...reply, text: undefined }));

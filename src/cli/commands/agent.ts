@@ -4,7 +4,7 @@ import { LeashError } from '../../money/errors.ts';
 import type { Command, Context, Reply } from '../command.ts';
 import { canAsk, whileWaiting } from '../terminal.ts';
 
-const writeFields = {
+export const writeFields = {
   yes: { type: 'flag', description: 'Do not ask before broadcasting.' },
   policy_bypass: { type: 'flag', description: "Owner only: leave the policy's rules out, with the passphrase." },
 } as const;

@@ -10,7 +10,7 @@ import { applyPolicy, checkPolicy, editPolicy, initPolicy } from './policy.ts';
 import { allowRequest, denyRequest } from './requests.ts';
 import { type Flow, previewed, serve } from './serve.ts';
 import { backUp, setChain, setConfig, unfreeze } from './settings.ts';
-import { changePassphrase, init } from './wallet.ts';
+import { changePassphrase, init, restore } from './wallet.ts';
 
 export { attendedWrite } from './write.ts';
 
@@ -30,6 +30,7 @@ const flows: Record<string, Flow> = {
   policy_edit: editPolicy,
   policy_apply: applyPolicy,
   backup: backUp,
+  restore,
   sweep: previewed('sweep', 'send all of this', ({ to }) => ({ to })),
   config_set: setConfig,
   policy_set: previewed('policy_set', 'apply this'),

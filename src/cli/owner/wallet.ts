@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { succeeded } from '../../catalog/envelope.ts';
+import { failed, succeeded } from '../../catalog/envelope.ts';
 import { homeFiles } from '../../catalog/wire.ts';
 import { ownerCall } from '../../client/owner.ts';
 import { invalid } from '../../money/errors.ts';
 import type { Context } from '../command.ts';
 import { askNewPassphrase, withPassphrase } from '../passphrase.ts';
 import { askSecret, readSecretFile, tell } from '../prompt.ts';
-import { done, facts, nextSteps, warnings } from '../show/style.ts';
-import { canAsk } from '../terminal.ts';
+import { cleaned } from '../show/show.entry.ts';
+import { done, facts, nextSteps, warnings, when } from '../show/style.ts';
+import { canAsk, whileWaiting } from '../terminal.ts';
 import { confirmPhrase, phraseNote } from './phrase.ts';
 import { type Flow, requireKeeper } from './serve.ts';
 
@@ -45,6 +46,30 @@ export const init: Flow = async (context) => {
     ]),
   ];
   return { ...succeeded('init', { home, address, account, note }, chain), text: lines.join('\n') };
+};
+
+export const restore: Flow = async (context) => {
+  const setup = await import('../../setup/setup.entry.ts');
+  const { home, vault } = homeFiles(context.connection.home);
+  const file = context.input.file as string;
+  if (existsSync(vault)) throw setup.walletExists(vault);
+  const attempt = (passphrase: string) =>
+    whileWaiting('Restoring', setup.restoreWallet({ home, file, passphrase })).then(
+      (data) => succeeded('restore', data),
+      (thrown) => failed('restore', thrown),
+    );
+  const reply = await withPassphrase(context, 'restore', attempt, 'The passphrase of the backup: ');
+  if (!reply.ok) return reply;
+  const { made_at, accounts } = cleaned(reply.data);
+  const lines = [
+    done(`The wallet is back in ${home} as of ${when(made_at)}. It is frozen, since it knows no later payment.`),
+    ...facts(accounts.map(({ name, address }) => [name, address])),
+    ...nextSteps([
+      ['leash unlock', 'start the keeper'],
+      ['leash unfreeze', 'see what the backup missed, and go on'],
+    ]),
+  ];
+  return { ...reply, text: lines.join('\n') };
 };
 
 export const changePassphrase: Flow = async (context) => {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { mkdtempSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -42,7 +42,9 @@ function isOnPath(): boolean {
   const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => !folder.includes('node_modules'));
   return folders.some((folder) => {
     try {
-      return realpathSync(join(folder, 'leash')) === realpathSync(program);
+      // npm links to the program, and the installer writes a script that names it.
+      const command = realpathSync(join(folder, 'leash'));
+      return command === program || (statSync(command).size < 4096 && readFileSync(command, 'utf8').includes(program));
     } catch {
       return false;
     }
