@@ -37,7 +37,7 @@ export interface Receipt {
 type Raw = Partial<Record<string, unknown>>;
 
 export const toHex = (value: bigint | number): Hex => `0x${value.toString(16)}`;
-const tagOf = (block: BlockTag): string => (typeof block === 'number' ? toHex(block) : block);
+export const tagOf = (block: BlockTag): string => (typeof block === 'number' ? toHex(block) : block);
 
 function malformed(what: string): LeashError {
   return new LeashError(
@@ -114,7 +114,7 @@ export async function readNonce(rpc: Rpc, address: Address, block: BlockTag = 'l
   return Number(quantity(await rpc.read('eth_getTransactionCount', [address, tagOf(block)]), 'nonce'));
 }
 
-function noContract(rpc: Rpc, address: Address): LeashError {
+export function noContract(rpc: Rpc, address: Address): LeashError {
   const message = `${address} on ${rpc.chain.name} gave no proper answer: it has no code, or is not the contract it should be.`;
   return new LeashError('simulation_reverted', 'not-a-contract', message);
 }

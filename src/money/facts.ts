@@ -13,8 +13,13 @@ export interface Facts {
   touches?: Token[];
   /** Names that must all be in `contracts`: `uniswap-v3`, `0x`, `aave-v3`, `aave-faucet`. */
   contracts?: string[];
-  /** An allowance granted by `approve set`. `protocol` is set when the spender is one of our own pinned contracts. */
-  allowance?: { spender: Address; amount: bigint; protocol?: string };
+  /** Names of which one must be in `contracts`, while the venue is still to be chosen. */
+  oneOfContracts?: string[];
+  /**
+   * An allowance granted by `approve set`. `protocol` is set when the spender is one of our own pinned contracts,
+   * and `cap` is then the balance or debt that it could serve.
+   */
+  allowance?: { spender: Address; amount: bigint; protocol?: string; cap?: Quantity };
   swap?: {
     slippageBps: number;
     /** How far the signed minimum is below the reference price; `unknown` when a mainnet has no price for it. */

@@ -12,13 +12,16 @@ const onChain =
     return rules && rule(c, rules);
   };
 
-export const contractsListed = onChain(({ facts: { contracts = [], allowance }, chain }, rules) => {
-  const spender = allowance?.amount ? [allowance.protocol ?? allowance.spender] : [];
-  const missing = [...contracts, ...spender].find((name) => !rules.contracts.includes(name));
-  if (!missing) return undefined;
-  const advice = `The owner can add it to chains.${chain.name}.contracts.`;
-  return block('contract-not-in-allowlist', `${missing} is not among the policy's contracts. ${advice}`);
-});
+export const contractsListed = onChain(
+  ({ facts: { contracts = [], oneOfContracts = [], allowance }, chain }, rules) => {
+    const spender = allowance?.amount ? [allowance.protocol ?? allowance.spender] : [];
+    const venue = oneOfContracts.some((name) => rules.contracts.includes(name)) ? [] : oneOfContracts.slice(0, 1);
+    const missing = [...contracts, ...venue, ...spender].find((name) => !rules.contracts.includes(name));
+    if (!missing) return undefined;
+    const advice = `The owner can add it to chains.${chain.name}.contracts.`;
+    return block('contract-not-in-allowlist', `${missing} is not among the policy's contracts. ${advice}`);
+  },
+);
 
 /** One less than the maximum is as good as unlimited, and so is half of it. */
 const unlimitedFrom = 2n ** 255n;
@@ -26,6 +29,13 @@ const unlimitedFrom = 2n ** 255n;
 export const allowanceBounded: Rule = ({ policy, facts: { allowance } }) => {
   if (!allowance || allowance.amount < unlimitedFrom || !policy.denyUnlimitedApprove) return undefined;
   return block('unlimited-approve-denied', 'The policy refuses unlimited allowances. Approve the exact amount.');
+};
+
+export const allowanceServes: Rule = ({ facts: { allowance } }) => {
+  if (!allowance?.cap || allowance.amount <= allowance.cap.amount) return undefined;
+  const most = formatAmount(allowance.cap.amount, allowance.cap.token);
+  const message = `An allowance to ${allowance.protocol} may not pass the balance or debt that it serves. Approve at most ${most}.`;
+  return block('allowance-above-balance', message);
 };
 
 export const slippageBounded = onChain(({ facts: { swap } }, { swap: { maxSlippageBps } }) => {

@@ -83,6 +83,7 @@ const rules: Rule[] = [
   assetsListed,
   protocol.contractsListed,
   protocol.allowanceBounded,
+  protocol.allowanceServes,
   protocol.slippageBounded,
   protocol.lossBounded,
   protocol.loanHealthy,

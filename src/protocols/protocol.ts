@@ -103,6 +103,8 @@ export interface ResolveContext {
 export interface PlanContext {
   chain: ChainConfig;
   wallet: Address;
+  /** The name of the account that `wallet` is. */
+  account: string;
   rpc: Rpc;
   /** The owner's settings, by the keys of `leash config`. They hold secrets. */
   config: Readonly<Partial<Record<string, string>>>;
