@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { toolsFor } from '../src/chat/floor.ts';
-import { providerNames } from '../src/chat/model/providers.ts';
+import { providerNames } from '../src/chat/model/names.ts';
 import { think } from '../src/chat/model/think.entry.ts';
 import { pays, startModel } from './support/model.ts';
 

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { ToolResultPart } from 'ai';
 import type { Envelope } from '../catalog/envelope.ts';
 import type { Hello } from '../catalog/results.ts';
@@ -65,6 +66,8 @@ async function runCalls(turn: Turn, calls: StepCall[]): Promise<void> {
 /** Answers one message, and returns the model's last words. */
 export async function converse(turn: Turn, model: Model, hello: Hello, text: string): Promise<string> {
   const { conversation } = turn;
+  // Node leaves a listener on the signal for each call to the keeper, and would warn of a leak.
+  setMaxListeners(0, turn.signal);
   const author = `${model.provider}/${model.model}`;
   if (conversation.model !== author) conversation.messages = portable(conversation.messages);
   conversation.model = author;

@@ -7,6 +7,8 @@ import { readIfThere, writePrivately } from './stored.ts';
 
 const tokenFile = (home: string): string => join(home, 'chat', 'token');
 
+export const wasPaired = ({ home }: Connection): boolean => readIfThere(tokenFile(home)) !== undefined;
+
 export function notPaired(): LeashError {
   const message = "The wallet's own agent is not paired. Run `leash` in a terminal to pair it.";
   return new LeashError('unauthorized', 'not-paired', message, { suggested_command: 'leash' });

@@ -1,5 +1,6 @@
 import type { Command } from './command.ts';
 import { agentCommands } from './commands/agent.ts';
+import { chatCommands } from './commands/chat.ts';
 import { integrationCommands } from './commands/integrations.ts';
 import { ownerCommands } from './commands/owner.ts';
 import { sandboxCommands } from './commands/sandbox.ts';
@@ -10,6 +11,7 @@ export const commands: readonly Command[] = [
   // One line for each file in commands/.
   ...agentCommands,
   ...ownerCommands,
+  ...chatCommands,
   ...integrationCommands,
   ...sandboxCommands,
   ...shellCommands(() => commands),

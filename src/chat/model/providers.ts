@@ -1,5 +1,6 @@
 import { isLoopback } from '../../catalog/wire.ts';
 import { invalid } from '../../money/errors.ts';
+import type { ProviderName } from './names.ts';
 
 export interface Provider {
   label: string;
@@ -10,7 +11,7 @@ export interface Provider {
   contextTokens: number;
 }
 
-const table = {
+export const providers: Readonly<Record<ProviderName, Provider>> = {
   anthropic: {
     label: 'Claude',
     baseUrl: 'https://api.anthropic.com/v1',
@@ -37,10 +38,6 @@ const table = {
   },
   'openai-compatible': { label: 'OpenAI-compatible', baseUrl: 'http://localhost:11434/v1', contextTokens: 16_000 },
 };
-
-export type ProviderName = keyof typeof table;
-export const providers: Readonly<Record<ProviderName, Provider>> = table;
-export const providerNames = Object.keys(table) as ProviderName[];
 
 /** Where to send requests, and with which key. */
 export interface Endpoint {

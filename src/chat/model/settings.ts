@@ -4,7 +4,8 @@ import { invalid, isLeashError } from '../../money/errors.ts';
 import { inert } from '../../money/text.ts';
 import { readStored, writeStored } from '../stored.ts';
 import { isKeyRef, type KeyRef, keyPlace, readKey, removeKey, storeKey } from './keys.ts';
-import { type Endpoint, providerNames, providers } from './providers.ts';
+import { providerNames } from './names.ts';
+import { type Endpoint, providers } from './providers.ts';
 
 export interface Model extends Endpoint {
   model: string;

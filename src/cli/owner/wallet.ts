@@ -12,7 +12,7 @@ import { canAsk, whileWaiting } from '../terminal.ts';
 import { confirmPhrase, phraseNote } from './phrase.ts';
 import { type Flow, requireKeeper } from './serve.ts';
 
-async function firstPassphrase({ passphraseFile }: Context): Promise<string> {
+export async function firstPassphrase({ passphraseFile }: Context): Promise<string> {
   const { checkNewPassphrase } = await import('../../setup/setup.entry.ts');
   if (passphraseFile !== undefined) return readSecretFile(passphraseFile, 'passphrase');
   if (canAsk())

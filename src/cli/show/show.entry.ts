@@ -50,7 +50,8 @@ function nextStep(data: unknown): string {
 }
 
 /** Advice that left out --sandbox would be about the real wallet. */
-const forSandbox = (text: string): string => text.replace(/(`| {2})leash (?!sandbox|--sandbox)/g, '$1leash --sandbox ');
+export const forSandbox = (text: string): string =>
+  text.replace(/(`| {2})leash (?!sandbox|--sandbox)/g, '$1leash --sandbox ');
 
 /** Prints a reply for people: a result on stdout, a failure on stderr. */
 export async function show(reply: Reply, command: Command | undefined, sandboxFlag: boolean): Promise<void> {
