@@ -4,7 +4,8 @@ import type { Attempt, Charge, Request, Step } from './request.ts';
 
 export const potKey = ({ chainId, bucket, agent = '' }: Pot): string => `${chainId} ${bucket} ${agent}`;
 
-export const feeBucket = (request: Request): Bucket => (request.authority === 'protect' ? 'protect-fees' : 'fees');
+export const feeBucket = (request: Request): 'fees' | 'protect-fees' =>
+  request.authority === 'protect' ? 'protect-fees' : 'fees';
 
 /** A charge counts in the wallet's pot and in its agent's. */
 export function potsOf(request: Request, bucket: Bucket): string[] {

@@ -36,6 +36,8 @@ export interface VaultContents {
   chains: Record<string, Partial<ChainConfig>>;
   agents: StoredAgent[];
   protect: ProtectOrder[];
+  /** Each account's nonce on each chain when it was first used, by `chainId address`. */
+  startingNonces?: Record<string, number>;
   /** By the keys of `leash config`. */
   config: { 'default-chain': string; 'default-account': string } & Partial<Record<string, string>>;
 }

@@ -1,0 +1,55 @@
+import type { OwnerInput } from '../../catalog/owner-operations.ts';
+import type { Payment } from '../../catalog/payment.ts';
+import { type Request, statusOf } from '../../ledger/request.ts';
+import { LeashError } from '../../money/errors.ts';
+import { quoted } from '../../money/text.ts';
+import { inMs, type Keeper } from '../keeper.ts';
+import { checkWallet } from '../path/judge.ts';
+import { end, record } from '../record.ts';
+import { defaultWaitSeconds, verdictOn, waitOn } from '../verdict.ts';
+import { viewOf } from '../view.ts';
+import { expireIfDue } from '../watch/tend.ts';
+
+function waiting(keeper: Keeper): Request[] {
+  return keeper.ledger
+    .unsettled()
+    .filter((request) => statusOf(request) === 'awaiting_approval' && !expireIfDue(keeper, request));
+}
+
+export function waitingRequests(keeper: Keeper): Payment[] {
+  return waiting(keeper).map((request) => viewOf(keeper, request));
+}
+
+/** Only by approval id, which is new for each question, so an answer fits exactly the terms that were shown. */
+function questionWithId(keeper: Keeper, id: string): Request {
+  const request = waiting(keeper).find(({ approval }) => approval?.id === id.trim());
+  if (request) return request;
+  const message = `Nothing waits under ${quoted(id)}: it was answered, or has expired. \`leash requests list\` shows what does.`;
+  throw new LeashError('not_found', 'no-such-approval', message);
+}
+
+export async function allowRequest(keeper: Keeper, input: OwnerInput<'requests_allow'>): Promise<Payment> {
+  const request = questionWithId(keeper, input.id);
+  // A freeze or an edit would end the request for good; this way it can still be allowed afterwards.
+  checkWallet(keeper, request);
+  const approval = request.approval && { ...request.approval, allowedAtMs: Date.now() };
+  keeper.ledger.commit((batch) =>
+    record(batch, { ...request, approval }, 'owner.allowed', {
+      approval_id: input.id,
+      description: request.description,
+    }),
+  );
+  return verdictOn(
+    keeper,
+    await waitOn(keeper, request.seq, inMs((input.wait ?? defaultWaitSeconds) * 1000)),
+    'broadcast',
+  );
+}
+
+export function denyRequest(keeper: Keeper, { id }: OwnerInput<'requests_deny'>): Payment {
+  const message = 'The owner declined it, so it was not sent. This is final.';
+  return viewOf(
+    keeper,
+    end(keeper, questionWithId(keeper, id), 'denied', { error: 'approval_denied', reason: 'denied-by-owner', message }),
+  );
+}

@@ -1,0 +1,71 @@
+import type { ChainConfig } from '../../chain/config.ts';
+import { readPrice } from '../../chain/prices.ts';
+import { readBalance } from '../../chain/reads.ts';
+import type { EvmCall } from '../../chain/simulate.ts';
+import type { Request } from '../../ledger/request.ts';
+import { larger } from '../../money/amount.ts';
+import { toJson } from '../../money/json.ts';
+import { lookUp } from '../../money/text.ts';
+import type { Address, Token } from '../../money/token.ts';
+import type { Call, PlanContext } from '../../protocols/protocol.ts';
+import { inFlight } from '../funds.ts';
+import type { Keeper } from '../keeper.ts';
+import { unsealText } from '../sealed-text.ts';
+import { type Rehearsed, rehearse } from './rehearse.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+
+/** What a protocol plans with, and what only the keeper needs besides. */
+export interface Planning extends PlanContext {
+  snapshot: Promise<Snapshot>;
+  balance(token: Token): Promise<bigint>;
+  rehearse(calls: Call[], probes?: EvmCall[]): Promise<Rehearsed>;
+}
+
+/** Starts one planning. The snapshot is asked for at once, to travel with the protocol's first reads. */
+export function startPlanning(keeper: Keeper, request: Request, chain: ChainConfig): Planning {
+  const wallet = request.from as Address;
+  const rpc = keeper.rpc(chain);
+  const remembered = new Map<string, Promise<unknown>>();
+  const once = <T>(key: string, read: () => Promise<T>): Promise<T> => {
+    const result = remembered.get(key) ?? read();
+    // A read that was started ahead of need may fail with nobody waiting for it.
+    result.catch(() => {});
+    remembered.set(key, result);
+    return result as Promise<T>;
+  };
+  const snapshot = once('snapshot', () => takeSnapshot(keeper, chain, wallet));
+  const balance = (token: Token): Promise<bigint> =>
+    once(`balance ${token.address}`, () => readBalance(rpc, token, wallet));
+  const { policy, stored } = keeper.settings;
+
+  return {
+    chain,
+    wallet,
+    account: request.account,
+    rpc,
+    snapshot,
+    balance,
+    config: stored.config,
+    done: request.steps.map(({ label }) => label),
+    earlier: request.terms,
+    mayUse: (name) =>
+      request.authority !== 'agent' || (lookUp(policy?.chains, chain.name)?.contracts.includes(name) ?? false),
+    head: async () => (await snapshot).head,
+    price: (token) => once(`price ${token.address}`, () => readPrice(rpc, chain, token)),
+    unseal: (sealed) => unsealText(keeper, sealed),
+    async available(token) {
+      const [vantage, amount] = await Promise.all([snapshot, balance(token)]);
+      return larger(amount - (inFlight(keeper, request, vantage, request.seq).get(token.address) ?? 0n), 0n);
+    },
+    rehearse(calls, probes = []) {
+      const rates = once('rates', async () => (await snapshot).rates);
+      const key = `rehearse ${toJson(calls)}`;
+      const rehearsed = once(probes.length > 0 ? key + toJson(probes) : key, () =>
+        rehearse({ rpc, chain, wallet, rates }, calls, probes),
+      );
+      // The keeper's own check of these calls has no probes, and can use this one.
+      once(key, () => rehearsed);
+      return rehearsed;
+    },
+  };
+}

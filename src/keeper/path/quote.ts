@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ChainConfig, coinOf } from '../../chain/config.ts';
+import type { Request } from '../../ledger/request.ts';
+import { formatAmount } from '../../money/amount.ts';
+import { type Failure, LeashError } from '../../money/errors.ts';
+import { type Address, isNative, type Quantity, type Token } from '../../money/token.ts';
+import { needsUsd } from '../../policy/limits.ts';
+import type { Policy } from '../../policy/policy.ts';
+import type { Call, Plan } from '../../protocols/protocol.ts';
+import { inFlight } from '../funds.ts';
+import { inMs, isPast, type Keeper } from '../keeper.ts';
+import { includedCount, noncesOf } from '../nonces.ts';
+import { chainWithId } from '../settings.ts';
+import { startPlanning } from './context.ts';
+import { faultIn } from './effects.ts';
+import { protocolOf } from './order.ts';
+import type { Rehearsed } from './rehearse.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** A plan with all that the chain said about it. */
+export interface Quote {
+  plan: Plan;
+  chain: ChainConfig;
+  /** The plan's calls that are still to be made. */
+  calls: Call[];
+  rehearsed: Rehearsed;
+  snapshot: Snapshot;
+  /** All that the plan takes from the wallet but its fees. */
+  outflows: Quantity[];
+  /** Of the coin and each token that leaves. */
+  balances: Quantity[];
+  /** Dollar prices of what is spent and of the coin, where they were wanted and could be had. */
+  prices: { spend?: bigint; coin?: bigint };
+  /** Why the simulation refuses it. The policy and the balance are asked first, as their answer says more. */
+  fault?: Failure;
+  /** It is planned again if the policy has changed, or this time has passed, when its turn to be signed comes. */
+  policy?: Policy;
+  staleAtMs: number;
+}
+
+const freshForMs = 15_000;
+const waitForLaggardMs = 8000;
+
+async function quoteOnce(keeper: Keeper, request: Request): Promise<Quote> {
+  const { settings } = keeper;
+  const chain = chainWithId(settings, request.chainId);
+  const protocol = protocolOf(request);
+  const planning = startPlanning(keeper, request, chain);
+  const priced = request.preview || (settings.policy && needsUsd(settings.policy, chain, request.agent));
+  const priceOf = (token?: Token): Promise<bigint | undefined> | undefined =>
+    priced && token ? planning.price(token) : undefined;
+
+  const [plan, coinPrice] = await Promise.all([
+    protocol.plan(request.intent, planning).then(async (made) => {
+      const calls = made.calls.filter(({ label }) => !planning.done.includes(label));
+      const outflows = made.authorization ? [made.authorization] : calls.flatMap((call) => call.outflows ?? []);
+      const tokens = new Map(
+        [coinOf(chain), ...outflows.map(({ token }) => token)].map((token) => [token.address, token]),
+      );
+      const [balances, rehearsed, spendPrice, snapshot] = await Promise.all([
+        Promise.all([...tokens.values()].map(async (token) => ({ token, amount: await planning.balance(token) }))),
+        planning.rehearse(calls),
+        priceOf(made.facts.spend?.token),
+        planning.snapshot,
+      ]);
+      return { made, calls, outflows, balances, rehearsed, spendPrice, snapshot };
+    }),
+    request.preview ? priceOf(coinOf(chain)) : undefined,
+  ]);
+  const { made, spendPrice, ...read } = plan;
+  const fault = faultIn(read.calls, read.rehearsed, planning.wallet, (output) =>
+    protocol.explain?.(output, request.intent, chain),
+  );
+  return {
+    ...read,
+    plan: made,
+    chain,
+    prices: { spend: spendPrice, coin: coinPrice },
+    fault,
+    policy: settings.policy,
+    staleAtMs: inMs(freshForMs),
+  };
+}
+
+/** Why the balances, less what is in flight, do not cover a quote. */
+export function shortfall(keeper: Keeper, request: Request, quote: Quote): LeashError | undefined {
+  const promised = inFlight(keeper, request, quote.snapshot, request.seq);
+  for (const { token, amount: balance } of quote.balances.toReversed()) {
+    const fee = isNative(token) && !quote.rehearsed.failed ? quote.rehearsed.fee.worstWei : 0n;
+    const needed = quote.outflows.reduce(
+      (all, outflow) => all + (outflow.token.address === token.address ? outflow.amount : 0n),
+      fee,
+    );
+    const held = promised.get(token.address) ?? 0n;
+    if (needed === 0n || balance - held >= needed) continue;
+    const purpose = fee === 0n ? '' : fee === needed ? ' for the fee' : ' with the fee';
+    const others = held > 0n ? `, of which other requests hold ${formatAmount(held, token)}` : '';
+    return new LeashError(
+      'insufficient_funds',
+      fee === needed ? 'no-gas' : 'insufficient-balance',
+      `This needs ${formatAmount(needed, token)}${purpose}, and ${request.account} has ${formatAmount(balance, token)} on ${request.chain}${others}. Deposit to ${request.from as Address}.`,
+      { in_flight: held > 0n },
+    );
+  }
+  return undefined;
+}
+
+/** Plans and simulates, on a view of the chain that shows what we know has already happened. */
+export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote> {
+  const deadlineMs = inMs(waitForLaggardMs);
+  for (let tries = 1; ; tries++) {
+    const included = includedCount(keeper, request);
+    const quote = await quoteOnce(keeper, request);
+    const short = shortfall(keeper, request, quote);
+    // A transfer can do with an old view, since what is in flight is counted; a refusal or a loan cannot.
+    const needsLatest = protocolOf(request).serial || short || quote.fault;
+    const behind = quote.snapshot.nonce < Math.max(noncesOf(keeper, request)?.settled ?? 0, needsLatest ? included : 0);
+    // A transaction that landed between two reads is counted twice, so such a shortfall gets a second look.
+    if (!behind && (!short?.data?.in_flight || tries > 1)) return quote;
+    if (behind && isPast(deadlineMs)) {
+      const message = `The endpoint for ${request.chain} does not show this account's latest transactions yet. Try again. If the chain itself was reset, the owner runs \`leash unfreeze\`.`;
+      throw new LeashError('rpc_error', 'endpoint-behind', message);
+    }
+    if (behind) await sleep(Math.min(tries * 100, 500));
+  }
+}

@@ -1,0 +1,51 @@
+import { type Request, wantsStep } from '../../ledger/request.ts';
+import { LeashError } from '../../money/errors.ts';
+import { inMs, isPast, type Keeper } from '../keeper.ts';
+import { laneKey, sameLane } from '../nonces.ts';
+import { protocolOf } from './order.ts';
+
+// Two loans that are each safe alone, or two swaps that share an allowance, must not be planned on the same
+// state. So such requests take turns: one plans only when no other has signed a step and is unfinished.
+
+const maxWaitMs = 40_000;
+const planning = new Set<string>();
+const protecting = new Set<string>();
+
+function mustWait(keeper: Keeper, request: Request): boolean {
+  const lane = laneKey(request);
+  const started = request.steps.length > 0;
+  if (planning.has(lane) || (protecting.has(lane) && request.authority !== 'protect' && !started)) return true;
+  for (const other of keeper.ledger.pending.values()) {
+    if (other.seq === request.seq || other.steps.length === 0 || !sameLane(other, request)) continue;
+    if (protocolOf(other).serial && !(started && wantsStep(other))) return true;
+  }
+  return false;
+}
+
+/** Waits for the account's turn, if the request needs one. The function it returns gives the turn up. */
+export async function takeTurn(keeper: Keeper, request: Request): Promise<() => void> {
+  if (request.preview || !protocolOf(request).serial) return () => {};
+  const lane = laneKey(request);
+  const deadlineMs = inMs(maxWaitMs);
+  // An agent's queue must not keep `aave protect` waiting.
+  if (request.authority === 'protect') protecting.add(lane);
+  try {
+    while (mustWait(keeper, request)) {
+      if (isPast(deadlineMs)) {
+        const message =
+          'Another swap, allowance or loan of this account is still pending, and they go one at a time. Repeat this later with the same id.';
+        throw new LeashError('rpc_error', 'account-busy', message);
+      }
+      await keeper.changed(deadlineMs);
+    }
+  } finally {
+    if (request.authority === 'protect') protecting.delete(lane);
+  }
+  planning.add(lane);
+  let mine = true;
+  return () => {
+    if (mine) planning.delete(lane);
+    mine = false;
+    keeper.wake();
+  };
+}

@@ -1,0 +1,52 @@
+import { parseAbi, toEventSelector } from 'viem/utils';
+import { word } from '../../chain/erc20.ts';
+import { readContract, toHex } from '../../chain/reads.ts';
+import type { AuthorizationStep, Outcome } from '../../ledger/request.ts';
+import type { Hex } from '../../money/token.ts';
+import type { Finding, Look, Watched } from './look.ts';
+import { recordOutcome } from './outcome.ts';
+
+const abi = parseAbi(['function authorizationState(address authorizer, bytes32 nonce) view returns (bool)']);
+
+/** Which transaction used it. Endpoints limit log queries, and the payment is a fact without this. */
+async function findUse(
+  { rpc }: Look,
+  { authorization, signedAtBlock }: AuthorizationStep,
+  toBlock: number,
+): Promise<Hex | undefined> {
+  const { token, from, nonce } = authorization;
+  const topics = [toEventSelector('AuthorizationUsed(address,bytes32)'), `0x${word(from)}`, nonce];
+  const query = { address: token.address, topics, fromBlock: toHex(signedAtBlock), toBlock: toHex(toBlock) };
+  const logs = await rpc.readAlone<{ transactionHash?: Hex }[]>('eth_getLogs', [query]).catch(() => undefined);
+  const hash = logs?.[0]?.transactionHash;
+  return hash && /^0x[0-9a-f]{64}$/.test(hash) ? hash : undefined;
+}
+
+/** Believes only the token: what the seller answered says nothing of whether the money moved. */
+export async function followAuthorization(
+  look: Look,
+  { request, index, step }: Watched<AuthorizationStep>,
+): Promise<Finding> {
+  const { token, from, nonce, validBefore } = step.authorization;
+  const [head, safe] = await Promise.all([look.head, look.safe]);
+  // At a numbered block, so that the answer cannot come from a node that is behind the one that gave `safe`.
+  const block = Math.max(head.number, safe?.number ?? 0);
+  const used = await readContract(look.rpc, { address: token.address, abi, block }, 'authorizationState', [
+    from,
+    nonce,
+  ]);
+  const found =
+    (outcome?: Outcome): Finding =>
+    (batch) =>
+      recordOutcome(look.keeper, batch, request.seq, index, outcome);
+  const seen = { block, feeWei: 0n, seenAtMs: Date.now() };
+
+  if (used && !step.outcome) return found({ ...seen, status: 'confirmed', hash: await findUse(look, step, block) });
+  if (used && step.outcome && safe && step.outcome.block <= safe.number)
+    return found({ ...step.outcome, finalAtMs: safe.timeMs });
+  if (used) return undefined;
+  if (step.outcome) return step.outcome.block <= block ? found(undefined) : undefined;
+  return safe && safe.timeMs >= validBefore * 1000
+    ? found({ ...seen, status: 'lost', finalAtMs: safe.timeMs })
+    : undefined;
+}

@@ -1,0 +1,78 @@
+import { readFeeRates } from '../../chain/fees.ts';
+import { type Receipt, readBlock, readNonce, readReceipt } from '../../chain/reads.ts';
+import type { Outcome, TransactionStep } from '../../ledger/request.ts';
+import type { Address } from '../../money/token.ts';
+import { logFault } from '../log.ts';
+import { replace, stepInFlight } from '../path/replace.ts';
+import { lastSent, sendTransaction } from '../path/send.ts';
+import type { Finding, Look, Watched } from './look.ts';
+import { traceNonce } from './lost-nonce.ts';
+import { recordOutcome, recordReceipt } from './outcome.ts';
+
+type Transaction = Watched<TransactionStep>;
+
+async function anyReceipt({ rpc }: Look, { attempts }: TransactionStep): Promise<Receipt | undefined> {
+  return (await Promise.all(attempts.map(({ hash }) => readReceipt(rpc, hash)))).find(Boolean);
+}
+
+/** Requests whose transaction is being sent again or replaced right now. */
+const pushing = new Set<number>();
+
+/** Sends the same bytes again, or the same call at a higher fee if the market has left it behind. */
+async function push({ keeper, rpc, chain }: Look, { request, step }: Transaction): Promise<void> {
+  const attempt = step.attempts.at(-1);
+  if (!attempt) return;
+  let next = request;
+  if (Math.abs(Date.now() - attempt.signedAtMs) > Math.max(3 * chain.blockTimeMs, 3000)) {
+    const rates = await readFeeRates(rpc);
+    const outbid =
+      attempt.maxFee < rates.expected || attempt.tip < rates.tip || lastSent.get(attempt.hash)?.underpriced;
+    // A freeze or the fee limits may forbid it; then the old bytes wait for fees to fall.
+    if (outbid && stepInFlight(request) === step)
+      next = await replace(keeper, request, { cancel: false, owner: false }).catch(() => request);
+  }
+  await sendTransaction(keeper, next, next === request ? step : (stepInFlight(next) ?? step), false);
+}
+
+async function followPending(look: Look, watched: Transaction): Promise<Finding> {
+  const { keeper, rpc, chain } = look;
+  const { request, step } = watched;
+  const [nonce, receipt] = await Promise.all([readNonce(rpc, request.from as Address), anyReceipt(look, step)]);
+  if (receipt) return (batch) => recordReceipt(keeper, batch, request.seq, receipt);
+  if (nonce > step.nonce) return traceNonce(look, watched);
+
+  const sentAtMs = lastSent.get(step.attempts.at(-1)?.hash ?? '0x')?.atMs ?? Number.NEGATIVE_INFINITY;
+  if (performance.now() - sentAtMs > Math.max(chain.blockTimeMs, 1000) && !pushing.has(request.seq)) {
+    pushing.add(request.seq);
+    // Not awaited: an endpoint that hangs on a send must not hold up the other receipts.
+    push(look, watched)
+      .catch(logFault)
+      .finally(() => pushing.delete(request.seq));
+  }
+  return undefined;
+}
+
+/** Only the block itself settles a transaction or takes it back; a missing receipt may be a node that lags. */
+async function followIncluded(look: Look, { request, index, step }: Transaction, outcome: Outcome): Promise<Finding> {
+  const { keeper, rpc } = look;
+  const [head, safe, nonce] = await Promise.all([look.head, look.safe, readNonce(rpc, request.from as Address)]);
+  const isSafe = safe !== undefined && outcome.block <= safe.number;
+  const doubted = nonce <= step.nonce && outcome.block <= head.number;
+  if (!isSafe && !doubted) return undefined;
+
+  const block = await readBlock(rpc, outcome.block);
+  if (outcome.hash && block.transactions.includes(outcome.hash)) {
+    return isSafe
+      ? (batch) => recordOutcome(keeper, batch, request.seq, index, { ...outcome, finalAtMs: block.timeMs })
+      : undefined;
+  }
+  const moved = await anyReceipt(look, step);
+  if (moved && (moved.block !== outcome.block || moved.hash !== outcome.hash))
+    return (batch) => recordReceipt(keeper, batch, request.seq, moved);
+  return (batch) => recordOutcome(keeper, batch, request.seq, index, undefined);
+}
+
+export function followTransaction(look: Look, watched: Transaction): Promise<Finding> {
+  const { outcome } = watched.step;
+  return outcome ? followIncluded(look, watched, outcome) : followPending(look, watched);
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ChainConfig } from '../../chain/config.ts';
+import { readBlock, readSafeBlock } from '../../chain/reads.ts';
+import type { Step } from '../../ledger/request.ts';
+import { inMs, isPast, type Keeper } from '../keeper.ts';
+import { logFault } from '../log.ts';
+import { chainWithId } from '../settings.ts';
+import { followAuthorization } from './authorization.ts';
+import type { Look, Watched } from './look.ts';
+import { followTransaction } from './transaction.ts';
+
+/** The oldest are settled first, and a backlog is taken in several looks. */
+const maxIncludedPerLook = 400;
+
+const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
+
+/** How often to ask for a receipt that someone may be waiting for, and how often whether a block is safe yet. */
+const eagerMs = ({ blockTimeMs }: ChainConfig): number => clamp(blockTimeMs / 8, 100, 1000);
+const patientMs = ({ blockTimeMs }: ChainConfig): number => clamp((blockTimeMs * blockTimeMs) / 1000, 1000, 12_000);
+
+function stepsOn(keeper: Keeper, chainId: number): Watched<Step>[] {
+  return keeper.ledger
+    .unsettled()
+    .filter((request) => request.chainId === chainId)
+    .flatMap((request) => request.steps.map((step, index) => ({ request, index, step })))
+    .filter(({ step }) => step.outcome?.finalAtMs === undefined);
+}
+
+async function lookAt(keeper: Keeper, chain: ChainConfig, steps: Watched<Step>[], thorough: boolean): Promise<void> {
+  const rpc = keeper.rpc(chain);
+  const head = readBlock(rpc, 'latest');
+  head.catch(logFault);
+  const safe = thorough ? readSafeBlock(rpc, chain).catch(() => undefined) : Promise.resolve(undefined);
+  const look: Look = { keeper, chain, rpc, head, safe };
+  const findings = await Promise.all(
+    steps.map(({ step, ...where }) => {
+      const finding =
+        step.type === 'transaction'
+          ? followTransaction(look, { ...where, step })
+          : followAuthorization(look, { ...where, step });
+      // A failed read changes nothing; the next look asks again.
+      return finding.catch((thrown) => void logFault(thrown));
+    }),
+  );
+  const found = findings.filter((finding) => finding !== undefined);
+  if (found.length === 0) return;
+  keeper.ledger.commit((batch) => {
+    for (const write of found) write(batch);
+  });
+}
+
+const watching = new Set<number>();
+
+/** Follows a chain's signed steps until each is settled. With none to follow it makes no call. */
+export async function watch(keeper: Keeper, chainId: number): Promise<void> {
+  if (watching.has(chainId)) return;
+  watching.add(chainId);
+  try {
+    let thoroughAtMs = inMs(1000);
+    // Steps that were signed before the last pause: the sender itself looks for a new one's receipt.
+    let known = new Set<number>();
+    for (let quietLooks = 0; ; quietLooks++) {
+      const chain = chainWithId(keeper.settings, chainId);
+      const steps = stepsOn(keeper, chainId);
+      if (steps.length === 0) return;
+      const thorough = isPast(thoroughAtMs);
+      const waiting = steps.filter(({ step }) => !step.outcome);
+      const due = waiting.filter(({ request }) => known.has(request.seq));
+      if (due.length < waiting.length) quietLooks = 0;
+      known = new Set(waiting.map(({ request }) => request.seq));
+      // What has been pending for long is asked about less often.
+      const wanted = thorough
+        ? [...due, ...steps.filter(({ step }) => step.outcome).slice(0, maxIncludedPerLook)]
+        : quietLooks < 100
+          ? due
+          : [];
+      if (wanted.length > 0) await lookAt(keeper, chain, wanted, thorough).catch(logFault);
+      if (thorough) thoroughAtMs = inMs(steps.length > maxIncludedPerLook ? 250 : patientMs(chain));
+      await sleep(eagerMs(chain));
+    }
+  } finally {
+    watching.delete(chainId);
+  }
+}
