@@ -92,6 +92,7 @@ export async function pay(
     // A speed-up or a cancellation answers with the request that it acts on.
     request.id = payment.request_id ?? request.id;
     envelope = await follow(turn, request, payment);
+    if (envelope.ok) envelope.data.outcome ??= payment.outcome;
   }
   report(turn, request, envelope);
   return envelope;

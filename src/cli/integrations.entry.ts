@@ -1,7 +1,6 @@
 import { join, resolve } from 'node:path';
-import { succeeded } from '../catalog/envelope.ts';
-import type { Check } from '../catalog/owner-results.ts';
-import type { Connection } from '../client/connection.ts';
+import { failed, succeeded } from '../catalog/envelope.ts';
+import { invalid } from '../money/errors.ts';
 import type { ClientName } from '../setup/connect/clients.ts';
 import { connectClient, serverName } from '../setup/connect/connect.ts';
 import { checkHarnessProfile } from '../setup/connect/harness-check.ts';
@@ -9,6 +8,7 @@ import { installService } from '../setup/service.ts';
 import type { Context, Reply } from './command.ts';
 import { parseListen } from './owner/keeper.ts';
 import { readPassphrase } from './passphrase.ts';
+import { render } from './show/show.entry.ts';
 import { done, paint, warnings } from './show/style.ts';
 
 export { skillText } from '../catalog/skill.ts';
@@ -70,5 +70,14 @@ export async function service(
   return { ...succeeded(context.name, data), text: lines.join('\n') };
 }
 
-/** The rows of `leash verify --dsh`. */
-export const checkHarness = (connection: Connection): Check[] => checkHarnessProfile(serverName(connection), program);
+export function verifyHarness({ name, connection }: Context): Reply {
+  const checks = checkHarnessProfile(serverName(connection), program);
+  const wrong = checks.filter(({ status }) => status === 'fail').map((check) => check.name);
+  const verdict =
+    wrong.length > 0
+      ? `Not as decided: ${wrong.join(', ')}.`
+      : 'In this profile the model reaches the wallet and nothing else.';
+  const text = [render('doctor', { checks }), '', verdict].join('\n');
+  if (wrong.length === 0) return { ...succeeded(name, { checks }), text };
+  return { ...failed(name, invalid('profile-not-money-only', verdict, { checks })), text };
+}

@@ -7,14 +7,12 @@ import {
 import type { Envelope } from '../catalog/envelope.ts';
 import type { Hello } from '../catalog/results.ts';
 import type { Connection } from '../client/connection.ts';
-import { raise } from '../money/errors.ts';
 import { greet, offerOf, watchOffer } from './offer.ts';
 import { maxMessageBytes, walletServer } from './server.ts';
-import type { FindKeeper } from './tools.ts';
 
 interface Caller {
   greeting: Envelope<Hello>;
-  findKeeper: FindKeeper;
+  connection: Connection;
 }
 
 const maxSubscriptions = 64;
@@ -30,7 +28,9 @@ async function admit(keeper: Connection, request: Request): Promise<Caller | Res
   if (!token) return refuse(401, 'Send the token from `leash connect` or `leash agent add` as a bearer token.');
   const connection = { ...keeper, token };
   const greeting = await greet(() => connection);
-  if (greeting.ok || greeting.error === 'vault_error') return { greeting, findKeeper: () => connection };
+  // Only a good token is ever rate-limited, and the keeper takes its freeze even then.
+  const admitted = greeting.ok || greeting.error === 'vault_error' || greeting.reason === 'rate-limited';
+  if (admitted) return { greeting, connection };
   return refuse(greeting.error === 'unauthorized' ? 401 : 503, greeting.message);
 }
 
@@ -43,9 +43,9 @@ export function mcpEndpoint(
   const handler = createMcpHandler(
     ({ authInfo, era }) => {
       const caller = authInfo?.extra?.caller;
-      const { greeting, findKeeper } = caller as Caller;
+      const { greeting, connection } = caller as Caller;
       return walletServer({
-        findKeeper: greeting.ok ? findKeeper : () => raise(greeting),
+        findKeeper: () => connection,
         offer: async () => offerOf(greeting),
         // Older clients are served without a session, so there is no stream to announce on.
         announcesChanges: era === 'modern',
@@ -66,7 +66,11 @@ export function mcpEndpoint(
     const response = await handler.fetch(request, { authInfo });
     const subscribed = request.headers.get('mcp-method') === 'subscriptions/listen';
     if (subscribed && response.headers.get('content-type') === 'text/event-stream' && !request.signal.aborted) {
-      const stop = watchOffer(caller.findKeeper, offerOf(caller.greeting), () => handler.notify.toolsChanged());
+      const stop = watchOffer(
+        () => caller.connection,
+        offerOf(caller.greeting),
+        () => handler.notify.toolsChanged(),
+      );
       request.signal.addEventListener('abort', stop);
     }
     return response;

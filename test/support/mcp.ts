@@ -8,6 +8,8 @@ import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.j
 import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 
+import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
+
 export const generations = ['modern', 'legacy'] as const;
 type Generation = (typeof generations)[number];
 
@@ -48,4 +50,15 @@ export async function startMcpServer(env, ...args: string[]) {
   const server = spawn(process.execPath, [program, 'mcp', '--http', '0', '--json', ...args], { env });
   const reply = JSON.parse((await once(server.stdout, 'data'))[0]);
   return { reply, url: reply.data?.url as string, stop: () => void server.kill() };
+}
+
+export const namesOf = async (client) => (await client.listTools()).tools.map(({ name }) => name);
+
+/** Once this returns the client is listening; `announced` settles at the next change of the tool list. */
+export async function onToolsChanged(client) {
+  const isModern = client instanceof Client;
+  const method = isModern ? 'notifications/tools/list_changed' : ToolListChangedNotificationSchema;
+  const announced = new Promise((resolve) => client.setNotificationHandler(method, resolve));
+  if (isModern) await client.listen({ toolsListChanged: true });
+  return { announced };
 }

@@ -46,9 +46,12 @@ const verify = command({
   words: 'verify',
   group: 'surface',
   summary: "Prove, row by row, what the wallet's own agent can and cannot reach.",
-  fields: {},
-  examples: ['verify'],
-  run: async (context) => (await load()).verify(context),
+  fields: { dsh: { type: 'flag', description: 'Check the DeepSeek Harness profile from `leash connect` instead.' } },
+  examples: ['verify', 'verify --dsh'],
+  run: async (context) =>
+    context.input.dsh
+      ? (await import('../integrations.entry.ts')).verifyHarness(context)
+      : (await load()).verify(context),
 });
 
 export const chatCommands: Command[] = [chat, task, model, verify];
