@@ -20,7 +20,8 @@ afterAll(async () => {
   rmSync(home, { recursive: true });
 });
 
-const example = (file, more = {}) => output([process.execPath, join(checkout, 'examples', file)], { env: { ...env, ...more } });
+const example = (file, more = {}) =>
+  output([process.execPath, join(checkout, 'examples', file)], { env: { ...env, ...more } });
 
 async function usdcSpentBy(action) {
   const balance = async () => BigInt((await wallet.balance({ asset: 'USDC' })).data.balances[0].balance_wei);
@@ -41,7 +42,8 @@ test('examples/pay.mjs pays once, however often it runs', async () => {
 test('examples/ai-agent.mjs lets a model pay, and shows it a refusal', async () => {
   const model = await startModel('openai-compatible');
   onTestFinished(model.close);
-  const pay = (amount) => calls('send', { to: '@bob', amount, token: 'USDC', broadcast: true, request_id: 'invoice-18' });
+  const pay = (amount) =>
+    calls('send', { to: '@bob', amount, token: 'USDC', broadcast: true, request_id: 'invoice-18' });
   model.script(pay('500'), pay('0.5'), { text: 'Paid.' });
   const spent = await usdcSpentBy(async () =>
     expect(await example('ai-agent.mjs', { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: model.key })).toBe('Paid.\n'),

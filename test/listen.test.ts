@@ -22,8 +22,16 @@ beforeAll(async () => {
 afterAll(() => Promise.all([wallet.stop(), chain.stop()]));
 
 const remote = (token, name, call = { input: {} }) => post({ home: '', url: wallet.started.url, token }, name, call);
-const order = (id, more = {}) => ({ to: '@alice', amount: '1', token: 'USDC', broadcast: true, request_id: id, ...more });
-const payByCli = (id, amount = '1') => `send @alice ${amount} --token USDC --broadcast --yes --request-id ${id} --json`.split(' ');
+const order = (id, more = {}) => ({
+  to: '@alice',
+  amount: '1',
+  token: 'USDC',
+  broadcast: true,
+  request_id: id,
+  ...more,
+});
+const payByCli = (id, amount = '1') =>
+  `send @alice ${amount} --token USDC --broadcast --yes --request-id ${id} --json`.split(' ');
 
 test('everything needs a token, even a read or a freeze', async () => {
   for (const name of ['hello', 'balance', 'freeze', 'send']) {
@@ -56,7 +64,10 @@ test("one agent's flood is slowed, leaves few rows, and does not hold up another
   const reasons = [];
   let paying: Promise<unknown>;
   // By the socket, whose allowance is far larger, the flood gets past the rate limit and to the ledger.
-  const ways = [(input) => remote(tokenOf('flooder'), 'send', { input }), (input) => wallet.call('send', input, tokenOf('flooder'))];
+  const ways = [
+    (input) => remote(tokenOf('flooder'), 'send', { input }),
+    (input) => wallet.call('send', input, tokenOf('flooder')),
+  ];
   for (const send of ways) {
     const flood = async () => {
       for (let count = 0; count < 12; count++) {
@@ -80,10 +91,14 @@ test.runIf(process.getuid() === 0)('a second user can pay, but can read and chan
   const folder = mkdtempSync(join(tmpdir(), 'leash-nobody-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   chmodSync(folder, 0o755);
-  cpSync(distDir, join(folder, 'dist'), { recursive: true, filter: (path) => !/types|sandbox-/.test(path.slice(distDir.length)) });
+  cpSync(distDir, join(folder, 'dist'), {
+    recursive: true,
+    filter: (path) => !/types|sandbox-/.test(path.slice(distDir.length)),
+  });
   const env = { HOME: folder, LEASH_URL: wallet.started.url, LEASH_TOKEN: tokenOf('payer') };
   const asNobody = (command, more = {}) => run(command, { ...nobody, cwd: folder, env: { ...env, ...more } });
-  const leash = async (args, more) => JSON.parse((await asNobody([process.execPath, 'dist/leash.cjs', ...args], more)).stdout);
+  const leash = async (args, more) =>
+    JSON.parse((await asNobody([process.execPath, 'dist/leash.cjs', ...args], more)).stdout);
 
   const before = await chain.balanceOf(wallet.alice, 'USDC');
   expect((await leash(payByCli('second-user'))).data.status).toBe('confirmed');
@@ -103,12 +118,19 @@ test.runIf(process.getuid() === 0)('a second user can pay, but can read and chan
 });
 
 test('plain HTTP off loopback is refused by the command, the keeper and the client, before any socket', async () => {
+  const url = wallet.started.url.replace('127.0.0.1', '0.0.0.0');
+  expect((await post({ home: '', url }, 'hello', { input: {} })).reason).toBe('insecure-url');
   await wallet.kill();
-  const unlock = await wallet.cli(['unlock', '--listen', '0.0.0.0:0', '--passphrase-file', wallet.passphraseFile, '--json']);
+  const unlock = await wallet.cli([
+    'unlock',
+    '--listen',
+    '0.0.0.0:0',
+    '--passphrase-file',
+    wallet.passphraseFile,
+    '--json',
+  ]);
   expect(unlock.json.reason).toBe('tls-required');
   await expect(wallet.unlock({ listen: { host: '0.0.0.0', port: 0 } })).rejects.toThrow('in the clear');
-  await wallet.kill();
-  expect((await post({ home: '', url: 'http://0.0.0.0:0' }, 'hello', { input: {} })).reason).toBe('insecure-url');
 });
 
 test('over TLS a client pays only if it trusts the certificate', async () => {

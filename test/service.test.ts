@@ -31,7 +31,9 @@ test("the unit's own command unlocks the wallet from a private file, and ends cl
 
   const wordsOf = (key) => JSON.parse(`[${unit.match(`\n${key}=(.*)`)[1].replaceAll('" "', '","')}]`);
   const [program, ...args] = wordsOf('ExecStart');
-  const service = spawn(program, args, { env: Object.fromEntries(wordsOf('Environment').map((pair) => pair.split('='))) });
+  const service = spawn(program, args, {
+    env: Object.fromEntries(wordsOf('Environment').map((pair) => pair.split('='))),
+  });
   onTestFinished(() => void service.kill());
   const exited = once(service, 'exit');
   await until(async () => (await wallet.call('hello')).ok);
@@ -73,6 +75,9 @@ test.runIf(!spawnSync('systemd-analyze', ['--version']).error).each(['nobody', u
     const path = join(wallet.home, 'leash.service');
     writeFileSync(path, systemdUnit({ ...odd, user }));
     const { status, stderr } = spawnSync('systemd-analyze', ['verify', '--man=no', path], { encoding: 'utf8' });
-    expect([status, stderr.match(/.*leash\.service.*/g)?.filter((line) => !line.includes('nobody')) ?? []]).toEqual([0, []]);
+    expect([status, stderr.match(/.*leash\.service.*/g)?.filter((line) => !line.includes('nobody')) ?? []]).toEqual([
+      0,
+      [],
+    ]);
   },
 );

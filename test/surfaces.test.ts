@@ -68,7 +68,9 @@ const comparable = (envelope, isWrite) =>
 
 /** The chat hides from its model what only scripts use, and stops a malformed call before it becomes a request. */
 function inChat(envelope) {
-  return JSON.parse(forModel(envelope.reason === 'bad-amount' ? { ...envelope, chain: undefined, data: undefined } : envelope));
+  return JSON.parse(
+    forModel(envelope.reason === 'bad-amount' ? { ...envelope, chain: undefined, data: undefined } : envelope),
+  );
 }
 
 const usdc = (amount, more = {}) => ({ to: '@alice', amount, token: 'USDC', ...more });
