@@ -110,6 +110,7 @@ export async function startWallet(chain: Chain, options: WalletOptions = {}) {
   if (contents.policy) writeFileSync(files.policy, contents.policy);
 
   let keeper: ChildProcess | undefined;
+  let stderr = '';
   const call = (name: string, input: Json = {}, token?: string): Promise<Json> =>
     post({ home, token }, name, { input });
   const env = { LEASH_HOME: home, HOME: home };
@@ -128,6 +129,7 @@ export async function startWallet(chain: Chain, options: WalletOptions = {}) {
     /** What the keeper answered when it last started: `pid`, and `url` if it listens. */
     started: undefined as Json,
     policyText,
+    stderr: () => stderr,
 
     /** An agent operation, straight to the keeper. */
     call,
@@ -155,11 +157,10 @@ export async function startWallet(chain: Chain, options: WalletOptions = {}) {
       }),
 
     /** The keeper ends with this process, whatever becomes of the test. */
-    async unlock(start = options.start) {
-      const child = spawn(process.execPath, ['--max-semi-space-size=4', join(distDir, 'keeper.cjs'), '--foreground'], {
-        env: {},
-        stdio: ['pipe', 'pipe', 'inherit'],
-      });
+    async unlock(start = options.start, nodeFlags: string[] = []) {
+      const program = ['--max-semi-space-size=4', ...nodeFlags, join(distDir, 'keeper.cjs'), '--foreground'];
+      const child = spawn(process.execPath, program, { env: {} });
+      child.stderr.on('data', (chunk) => (stderr += chunk));
       keeper = child;
       child.stdin.on('error', () => {}).write(`${JSON.stringify({ home, passphrase, ...start })}\n`);
       const [line] = await once(createInterface({ input: child.stdout }), 'line');
