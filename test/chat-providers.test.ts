@@ -7,7 +7,7 @@ import { pays, startModel } from './support/model.ts';
 describe.each(providerNames)('%s', async (provider) => {
   const server = await startModel(provider);
   afterAll(() => server.close());
-  const model = { provider, base_url: server.url, key: server.key, model: 'mock-large', context_tokens: 128_000 };
+  const model = { provider, base_url: server.url, key: server.key, model: server.model, context_tokens: 128_000 };
   const question = { role: 'user', content: 'pay alice' };
   const ask = (messages = [question], settings = {}, emit = () => {}) =>
     think(

@@ -45,7 +45,8 @@ export async function decide(turn: Turn, id: string, payment: Payment): Promise<
       const reply = await ownerCall(turn.keeper, 'requests_allow', { id: approval_id, wait: 0 }, answer.passphrase);
       // New terms come with a new question, from the caller.
       if (reply.ok || reply.error === 'approval_required') return;
-      if (!['vault_error', 'unauthorized', 'tty_required'].includes(reply.error)) break;
+      if (reply.error === 'policy_block') turn.emit({ type: 'notice', text: reply.message });
+      if (!['wrong-passphrase', 'passphrase-required'].includes(reply.reason)) break;
       problem = reply.message;
     }
     await ownerCall(turn.keeper, 'requests_deny', { id: approval_id });

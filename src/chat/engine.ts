@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Hello } from '../catalog/results.ts';
 import { hello } from '../client/agent.ts';
 import type { Connection } from '../client/connection.ts';
-import { type Failure, raise, toFailure } from '../money/errors.ts';
+import { type Failure, LeashError, raise, toFailure } from '../money/errors.ts';
 import { addEntry, type Conversation, saveConversation } from './conversation.ts';
 import type { TurnOptions, TurnResult } from './events.ts';
 import { converse } from './loop.ts';
@@ -27,9 +27,11 @@ const stopped: Failure = { error: 'aborted', reason: 'interrupted', message: 'St
 /** Throws unless the keeper runs and knows the agent's token. */
 export async function greet(wallet: Connection): Promise<Hello> {
   const reply = await hello(agentConnection(wallet));
-  if (reply.ok) return reply.data;
-  if (reply.error === 'unauthorized') throw notPaired();
-  return raise(reply);
+  if (!reply.ok) return raise(reply.error === 'unauthorized' ? notPaired() : reply);
+  if (reply.data.operations.includes('payment_status')) return reply.data;
+  const message =
+    'The agent must be able to follow its payments. Add `payment` to agents.leash.operations in the policy.';
+  throw new LeashError('policy_block', 'operation-not-enabled', message);
 }
 
 export function turnOn({ wallet, file, conversation, requests }: Thread, options: TurnOptions): Turn {

@@ -51,12 +51,13 @@ async function follow(turn: Turn, request: OpenRequest, first: Payment): Promise
 function report(turn: Turn, request: OpenRequest, envelope: Envelope<Payment>): void {
   request.shown = paymentIn(envelope)?.status;
   const unknown = !envelope.ok && envelope.error === 'outcome_unknown';
-  if (!unknown && !isUnderWay(request.shown)) forget(turn, request);
+  forget(turn, request);
+  if (unknown || isUnderWay(request.shown)) turn.conversation.open.push(request);
   turn.emit({ type: 'payment', request_id: request.id, envelope });
 }
 
 function forget({ conversation }: Turn, request: OpenRequest): void {
-  conversation.open = conversation.open.filter((other) => other !== request);
+  conversation.open = conversation.open.filter(({ id }) => id !== request.id);
 }
 
 /** Only the person can allow a repeat, and they are shown the keeper's words for it. */
@@ -74,33 +75,32 @@ export async function pay(
   beforeCall: (meanwhile: Envelope<Payment>) => void,
 ): Promise<Envelope<Payment>> {
   const { name, input } = admitted;
-  const request: OpenRequest = { id: await turn.requests.mintId(), operation: name };
+  const request_id = await turn.requests.mintId();
+  // A speed-up or a cancellation has no state of its own: what to follow is the request that it acts on.
+  const request: OpenRequest = { id: typeof input.id === 'string' ? input.id : request_id, operation: name };
   turn.conversation.open.push(request);
   beforeCall(unknownOutcome(request));
   turn.save();
 
   // No signal: hanging up would not stop the keeper, only lose its answer.
   const submit = (extra: object = {}): Promise<Envelope<Payment>> =>
-    call(turn.keeper, name as 'send', { ...input, ...extra, request_id: request.id, wait: 0 } as never);
+    call(turn.keeper, name as 'send', { ...input, ...extra, request_id, wait: 0 } as never);
   let envelope = await submit();
   if (!envelope.ok && envelope.error === 'possible_duplicate' && (await mayRepeat(turn, admitted, envelope.message))) {
     envelope = await submit({ allow_repeat: true });
   }
   if (!envelope.ok && envelope.error === 'internal_error') envelope = unknownOutcome(request);
   const payment = paymentIn(envelope);
-  if (payment && isUnderWay(payment.status)) {
-    // A speed-up or a cancellation answers with the request that it acts on.
-    request.id = payment.request_id ?? request.id;
-    envelope = await follow(turn, request, payment);
-    if (envelope.ok) envelope.data.outcome ??= payment.outcome;
-  }
+  const taken = envelope.ok || envelope.error === 'approval_required';
+  if (taken && payment && isUnderWay(payment.status)) envelope = await follow(turn, request, payment);
+  if (envelope.ok) envelope.data.outcome ??= payment?.outcome;
   report(turn, request, envelope);
   return envelope;
 }
 
 /** Asks the keeper about every stored id. Throws if it cannot say, since going on could pay twice. */
 export async function settle(turn: Turn): Promise<void> {
-  for (const request of turn.conversation.open) {
+  for (const request of [...turn.conversation.open]) {
     const found = await lookUpRequest(turn.keeper, request.id);
     if (isLeashError(found)) throw found;
     if (found === 'absent') {
@@ -109,8 +109,9 @@ export async function settle(turn: Turn): Promise<void> {
       turn.emit({ type: 'notice', text });
       turn.conversation.news.push(text);
     } else if (found.status !== 'pending' || request.shown !== 'pending') {
-      const waiting = found.status === 'awaiting_approval';
-      const envelope = waiting ? await follow(turn, request, found) : verdict(request.operation, found);
+      const envelope = isUnderWay(found.status)
+        ? await follow(turn, request, found)
+        : verdict(request.operation, found);
       report(turn, request, envelope);
       turn.conversation.news.push(`Request ${request.id} (${found.description}) is now ${request.shown ?? 'unknown'}.`);
     }

@@ -23,7 +23,8 @@ const errorOf: Partial<Record<Status, ErrorCode>> = {
 /** A request's state as a write would report it: reading about a denied payment succeeds, but the payment did not. */
 export function verdict(operation: string, payment: Payment): Envelope<Payment> {
   const { status = 'failed', chain } = payment;
-  if (status === 'pending' || status === 'confirmed') return succeeded(operation, payment, chain);
+  const wanted = operation === 'tx_cancel' ? 'cancelled' : 'confirmed';
+  if (status === 'pending' || status === wanted) return succeeded(operation, payment, chain);
   const message = payment.message ?? `The request is ${status.replace('_', ' ')}.`;
   const error = payment.error ?? errorOf[status] ?? 'aborted';
   return failed(operation, new LeashError(error, payment.reason ?? status, message, { ...payment }), chain);

@@ -46,6 +46,8 @@ function faultIn(provider, { messages = [] }) {
 export async function startModel(provider = 'deepseek') {
   const key = 'sk-marker-0123456789abcdef';
   const { path, events } = protocols[provider];
+  // DeepSeek's library goes by the model's name to decide whether reasoning is sent back.
+  const model = provider === 'deepseek' ? 'deepseek-flash' : 'mock-large';
   const requests = [];
   let replies = [];
   let serial = 0;
@@ -58,8 +60,7 @@ export async function startModel(provider = 'deepseek') {
     const refuse = (status, message) => answer(status, { type: 'error', error: { type: 'error', message } });
     const given = provider === 'anthropic' ? request.headers['x-api-key'] : request.headers.authorization?.slice(7);
     if (given !== key && (given || provider !== 'openai-compatible')) return refuse(401, `Incorrect API key: ${given}`);
-    if (request.url.startsWith('/v1/models'))
-      return answer(200, { data: [{ id: 'mock-large' }, { id: 'mock-small' }] });
+    if (request.url.startsWith('/v1/models')) return answer(200, { data: [{ id: model }, { id: 'mock-small' }] });
     if (request.url !== path) return refuse(404, 'No such path.');
 
     const body = await json(request);
@@ -82,6 +83,7 @@ export async function startModel(provider = 'deepseek') {
 
   return {
     url,
+    model,
     key,
     /** The body of each generation request since the last `script`. */
     requests,
@@ -92,11 +94,7 @@ export async function startModel(provider = 'deepseek') {
     },
     /** Makes this the model of the wallet whose LEASH_HOME is `home`. */
     install: (home: string, settings = {}) =>
-      saveModel(
-        { home },
-        { provider, base_url: url, key, model: 'mock-large', context_tokens: 128_000, ...settings },
-        true,
-      ),
+      saveModel({ home }, { provider, base_url: url, key, model, context_tokens: 128_000, ...settings }, true),
     async close() {
       server.closeAllConnections();
       await once(server.close(), 'close');

@@ -96,7 +96,7 @@ export class Screen {
     const { paint, advise } = this.look;
     const { data } = envelope;
     const unsure = envelope.ok
-      ? envelope.data.status !== 'confirmed'
+      ? envelope.data.status === 'pending'
       : envelope.error === 'outcome_unknown' || data?.status === 'awaiting_approval';
     const [colour, mark] = unsure
       ? (['yellow', '…'] as const)

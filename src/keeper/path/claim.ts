@@ -61,6 +61,11 @@ export function requestIdOf({ request_id: id, broadcast }: Order['input']): stri
 /** Ids whose request has come in but is not in the ledger yet. */
 const entering = new Map<string, Promise<void>>();
 
+/** Waits until a request that has just come in under this id is in the ledger, or has been turned away. */
+export async function entered(agent: string, id: string): Promise<void> {
+  await entering.get(`${agent} ${id}`);
+}
+
 export type Claim = { earlier: Request } | { earlier?: undefined; release(): void };
 
 /** Finds the request that holds this id, or else keeps the id until `release`. A concurrent twin waits here. */

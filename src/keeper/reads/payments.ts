@@ -7,6 +7,7 @@ import { type Request, statusOf } from '../../ledger/request.ts';
 import { LeashError } from '../../money/errors.ts';
 import { quoted } from '../../money/text.ts';
 import { type Caller, inMs, type Keeper } from '../keeper.ts';
+import { entered } from '../path/claim.ts';
 import { isUnderway } from '../record.ts';
 import { accountNamed, chainNamed } from '../settings.ts';
 import { verdictOn, waitOn } from '../verdict.ts';
@@ -25,7 +26,9 @@ export function requestOf(keeper: Keeper, id: string, { agent, owner }: Caller):
   throw new LeashError('not_found', 'no-such-request', message);
 }
 
-export function paymentStatus(keeper: Keeper, { id }: Input<'payment_status'>, caller: Caller): Payment {
+export async function paymentStatus(keeper: Keeper, { id }: Input<'payment_status'>, caller: Caller): Promise<Payment> {
+  // A client that crashed mid-call must not hear "not found" of a request that is about to be paid.
+  await entered(caller.agent, id.trim());
   return viewOf(keeper, requestOf(keeper, id, caller));
 }
 
@@ -34,6 +37,7 @@ export async function paymentWait(
   { id, wait = 45 }: Input<'payment_wait'>,
   caller: Caller,
 ): Promise<Payment> {
+  await entered(caller.agent, id.trim());
   const { seq } = requestOf(keeper, id, caller);
   const payment = verdictOn(
     keeper,
