@@ -32,12 +32,8 @@ const lastMessage = () => model.requests.at(-1).messages.at(-1).content;
 
 test('what is typed or pasted in advance approves nothing, and becomes the next message', async () => {
   await openChat();
-  const { reached, release } = holdSimulation(wallet);
   model.script(pays('@alice', '11'), { text: 'Not paid.' }, { text: 'Heard you.' });
-  terminal.type('pay alice 11\ry\r');
-  await reached;
-  terminal.type('\x1b[200~yes\ry\x1b[201~\ry');
-  release();
+  terminal.type('pay alice 11\ry\r\x1b[200~yes\ry\x1b[201~\ry');
   await terminal.waitFor(`Needs your approval: Send 11 USDC`);
   await terminal.answer('Approve? [y/N] ', '');
   await terminal.waitFor('✗ Denied');
