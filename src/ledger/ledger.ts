@@ -7,7 +7,7 @@ import { type Freeze, freezeIn, tampered } from './freeze.ts';
 import { type KnownDamage, type Loaded, load, missingRequests } from './load.ts';
 import { type Request, statusOf } from './request.ts';
 import { Seal } from './seal.ts';
-import { type Minute, usageOf } from './spending.ts';
+import { type Minute, type Timeline, timelineOf, usageOf } from './spending.ts';
 import type { Tables } from './tables.ts';
 
 /** Makes a new wallet's ledger. From then on, a missing one is a sign of tampering. */
@@ -34,6 +34,7 @@ export class Ledger {
   readonly pending = new Map<number, Request>();
   readonly #loaded: Loaded;
   readonly #held = new Map<string, bigint>();
+  readonly #timelines = new Map<string, Timeline>();
   /** Closing a connection whose file was replaced could remove the new file's log, so they stay open. */
   readonly #abandoned: Tables[] = [];
   #identity: string;
@@ -90,8 +91,10 @@ export class Ledger {
     for (const { bucket, amount } of own ? heldCharges(own) : []) {
       if (own && potsOf(own, bucket).includes(key)) held -= amount;
     }
-    const minutes = Array.from(this.#loaded.state.get(`recent ${key}`)?.values() ?? [], ({ value }) => value as Minute);
-    return usageOf(this.get('total', key) ?? 0n, minutes, held, nowMs);
+    const scope = `recent ${key}`;
+    const timeline = this.#timelines.get(scope) ?? timelineOf(this.entries<Minute>(scope).map(([, minute]) => minute));
+    this.#timelines.set(scope, timeline);
+    return usageOf(this.get('total', key) ?? 0n, timeline, held, nowMs);
   }
 
   /** Writes a batch and syncs it to disk. If that fails, nothing has changed. */
@@ -166,6 +169,7 @@ export class Ledger {
     for (const [scope, changed] of state) {
       const rows = loaded.state.get(scope) ?? new Map();
       loaded.state.set(scope, rows);
+      this.#timelines.delete(scope);
       for (const [key, entry] of changed) {
         if (entry) rows.set(key, entry);
         else rows.delete(key);

@@ -54,19 +54,41 @@ function addToDate(batch: Batch, spending: DatedSpending): void {
   for (const old of batch.keys('dates')) if (old < oldest) batch.set('dates', old, undefined);
 }
 
-export function usageOf(spent: bigint, minutes: Minute[], held: bigint, nowMs: number): Usage {
-  const today = minutes.filter(({ atMs }) => atMs + dayMs > nowMs);
+/** A pot's minutes in order of time, each with the sum of those before it, so that any 24 hours is one search. */
+export type Timeline = (Minute & { before: bigint })[];
+
+export function timelineOf(minutes: Minute[]): Timeline {
+  let sum = 0n;
+  return minutes
+    .toSorted((a, b) => a.atMs - b.atMs)
+    .map(({ amount, atMs }) => {
+      sum += amount;
+      return { amount, atMs, before: sum - amount };
+    });
+}
+
+/** The first of a timeline's minutes for which a test holds that, once true, stays true. */
+function firstWhere(timeline: Timeline, holds: (minute: Timeline[number]) => boolean): Timeline[number] | undefined {
+  let [low, high] = [0, timeline.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (holds(timeline[middle] as Timeline[number])) high = middle;
+    else low = middle + 1;
+  }
+  return timeline[low];
+}
+
+export function usageOf(spent: bigint, timeline: Timeline, held: bigint, nowMs: number): Usage {
+  const newest = timeline.at(-1);
+  const all = newest ? newest.before + newest.amount : 0n;
+  const aged = firstWhere(timeline, ({ atMs }) => atMs + dayMs > nowMs)?.before ?? all;
   return {
     total: spent + held,
-    day: today.reduce((day, { amount }) => day + amount, held),
+    day: all - aged + held,
     held,
     freesAtMs(wanted) {
-      let freed = 0n;
-      for (const { amount, atMs } of today.toSorted((a, b) => a.atMs - b.atMs)) {
-        freed += amount;
-        if (freed >= wanted) return atMs + dayMs;
-      }
-      return undefined;
+      const enough = firstWhere(timeline, ({ before, amount }) => before + amount - aged >= wanted);
+      return enough && enough.atMs + dayMs;
     },
   };
 }
