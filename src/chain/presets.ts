@@ -10,7 +10,8 @@ const feed = (address: Address, heartbeatSeconds: number): Feed => ({ address, h
 const etherFeeds = (ether: Feed): Record<string, Feed> => ({ ETH: ether, WETH: ether });
 
 const opStackWeth = token('WETH', 18, '0x4200000000000000000000000000000000000006');
-const opStack = { l1FeeOracle: '0x420000000000000000000000000000000000000F' } as const;
+/** The same on every OP-stack rollup. */
+export const l1FeeOracle: Address = '0x420000000000000000000000000000000000000F';
 const zeroEx = {
   zeroExAllowanceHolder: '0x0000000000001fF3684f28c67538d4D072C22734',
   zeroExRegistry: '0x00000000000004533Fe15556B1E086BB1A72cEae',
@@ -60,7 +61,7 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       token('cbBTC', 8, '0xcbB7C0000aB88B473b1f5aFd9ef808440eed33Bf'),
     ],
     contracts: {
-      ...opStack,
+      l1FeeOracle,
       ...zeroEx,
       uniswapRouter: '0x2626664c2603336E57B271c5C0b26F421741e481',
       uniswapQuoter: '0x3d4e44Eb1374240CE5F1B871ab261CD16335B76a',
@@ -113,7 +114,7 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       token('WBTC', 8, '0x68f180fcCe6836688e9084f035309E29Bf0A2095'),
     ],
     contracts: {
-      ...opStack,
+      l1FeeOracle,
       ...firstUniswap,
       ...zeroEx,
       aavePool: '0x794a61358D6845594F94dc1DB02A252b5b4814aD',
@@ -161,7 +162,7 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       token('WBTC.aave', 8, '0x54114591963CF60EF3aA63bEfD6eC263D98145a4'),
     ],
     contracts: {
-      ...opStack,
+      l1FeeOracle,
       uniswapRouter: '0x94cC0AaC535CCDB3C01d6787D6413C739ae12bc4',
       uniswapQuoter: '0xC5290058841028F1614F3A6F0F5816cAd0df5E27',
       uniswapFactory: '0x4752ba5DBc23f44D87826276BF6Fd6b1C372aD24',

@@ -4,6 +4,7 @@ import { freezeOnRequest } from './freeze.ts';
 import type { Caller, Keeper } from './keeper.ts';
 import { intervene } from './path/intervene.ts';
 import { balance } from './reads/balance.ts';
+import { history } from './reads/history.ts';
 import { ledgerPage, paymentStatus, paymentWait } from './reads/payments.ts';
 import { address, bookList, policyShow } from './reads/wallet.ts';
 
@@ -17,6 +18,7 @@ export type Handler<N extends OperationName> = (
 export const handlers: { [N in OperationName]?: Handler<N> } = {
   address,
   balance,
+  history,
   ledger: (keeper, input, { agent }) => ledgerPage(keeper, input, agent),
   payment_status: paymentStatus,
   payment_wait: paymentWait,

@@ -10,6 +10,7 @@ import { takeLock } from './lock.ts';
 import { logFault, logTo } from './log.ts';
 import { listenForAgents, listenOnSocket, refusePlainOffLoopback } from './serve/listen.ts';
 import { startTending } from './watch/tend.ts';
+import { startWebhook } from './webhook.ts';
 
 // Without a listener of ours, this signal would open Node's inspector, and with it the keys, to any local process.
 process.on('SIGUSR1', () => {});
@@ -49,6 +50,7 @@ async function start(): Promise<KeeperStarted> {
   const keeper = new Keeper(files, vault, options);
   recordOwnerAction(keeper, 'unlock', { version: LEASH_VERSION });
   const url = options.listen && (await listenForAgents(keeper, options.listen));
+  startWebhook(keeper);
   startTending(keeper);
   const server = await listenOnSocket(keeper);
   // Everything is on disk already, so stopping takes no more than a crash does. The pause lets `lock` be answered.

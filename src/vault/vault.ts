@@ -12,6 +12,8 @@ export interface Vault {
   /** Changes a copy and writes it to disk; only then does `contents` show it. If either throws, nothing changed. */
   update(change: (draft: VaultContents) => void): void;
   changePassphrase(next: string): Promise<void>;
+  /** The text of a vault file with these contents, whatever has happened to the one on disk. */
+  sealed(): string;
   /** Whether this is the passphrase. It is quick, so the caller must slow down guesses. */
   accepts(passphrase: string): boolean;
 }
@@ -89,6 +91,7 @@ export async function openVault(path: string, passphrase: string): Promise<Vault
       writeDurably(path, seal(contents, nextLock.kdf, nextLock.key));
       lock = nextLock;
     },
+    sealed: () => seal(contents, lock.kdf, lock.key),
     accepts: (typed) => timingSafeEqual(proofOf(typed, lock.key), lock.proof),
   };
 }

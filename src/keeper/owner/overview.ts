@@ -5,6 +5,7 @@ import type { DatedSpending } from '../../ledger/spending.ts';
 import { formatUnits } from '../../money/amount.ts';
 import { agentNames } from '../../policy/limits.ts';
 import type { StoredAccount } from '../../vault/contents.ts';
+import { pathOf } from '../../vault/keys.ts';
 import { budgetsOf } from '../budgets.ts';
 import { currentFreeze } from '../freeze.ts';
 import type { Keeper } from '../keeper.ts';
@@ -17,7 +18,7 @@ export function accountView({ stored }: Settings, { name, address, derived }: St
     name,
     address,
     source: derived ? 'phrase' : 'key',
-    path: derived && `m/44'/60'/0'/0/${derived.index}`,
+    path: derived && pathOf(derived.index),
     default: name === stored.config['default-account'],
   };
 }

@@ -1,14 +1,17 @@
 import type { OwnerInput } from '../../catalog/owner-operations.ts';
 import type { Payment } from '../../catalog/payment.ts';
 import { type Request, statusOf } from '../../ledger/request.ts';
-import { LeashError } from '../../money/errors.ts';
+import { invalid, LeashError } from '../../money/errors.ts';
 import { quoted } from '../../money/text.ts';
+import { contactName } from '../../policy/values.ts';
 import { inMs, type Keeper } from '../keeper.ts';
+import { contactsOf } from '../parties.ts';
 import { checkWallet } from '../path/judge.ts';
 import { end, record } from '../record.ts';
 import { defaultWaitSeconds, verdictOn, waitOn } from '../verdict.ts';
 import { viewOf } from '../view.ts';
 import { expireIfDue } from '../watch/tend.ts';
+import { addContact } from './policy.ts';
 
 function waiting(keeper: Keeper): Request[] {
   return keeper.ledger
@@ -28,10 +31,23 @@ function questionWithId(keeper: Keeper, id: string): Request {
   throw new LeashError('not_found', 'no-such-approval', message);
 }
 
+function rememberPayee(keeper: Keeper, { operation, details }: Request, name: string): void {
+  if (operation !== 'send') throw invalid('no-payee', 'Only a transfer has a payee to remember. Leave --remember out.');
+  const taken = contactsOf(keeper.settings).find(
+    (contact) => contact.name.toLowerCase() === contactName(name.trim()).toLowerCase(),
+  );
+  // Nothing was previewed, so this must not move an existing contact to another address.
+  if (taken && taken.address !== details.to) {
+    throw invalid('name-taken', `${taken.name} is already ${taken.address}. Choose another name.`);
+  }
+  addContact(keeper, { name, address: `${details.to}` });
+}
+
 export async function allowRequest(keeper: Keeper, input: OwnerInput<'requests_allow'>): Promise<Payment> {
   const request = questionWithId(keeper, input.id);
   // A freeze or an edit would end the request for good; this way it can still be allowed afterwards.
   checkWallet(keeper, request);
+  if (input.remember !== undefined) rememberPayee(keeper, request, input.remember);
   const approval = request.approval && { ...request.approval, allowedAtMs: Date.now() };
   keeper.ledger.commit((batch) =>
     record(batch, { ...request, approval }, 'owner.allowed', {

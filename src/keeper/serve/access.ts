@@ -7,12 +7,16 @@ import type { Keeper } from '../keeper.ts';
 
 export const hashToken = (token: string): string => createHash('sha256').update(token).digest('hex');
 
+/** Only the keeper's own user can reach the socket, so these agents are known to run as that user. */
+export const agentsOnSocket = new Set<string>();
+
 /** The agent that a token belongs to. Only the local socket may be used without one. */
 export function agentOf(keeper: Keeper, authorization: string | undefined, local: boolean): string {
   if (authorization === undefined && local) return localAgent;
   const token = /^Bearer (\S+)$/i.exec(authorization ?? '')?.[1];
   const hash = token && hashToken(token);
   const agent = hash && keeper.vault.contents.agents.find(({ tokenHash }) => tokenHash === hash);
+  if (agent && local) agentsOnSocket.add(agent.name);
   if (agent) return agent.name;
   note(keeper, 'unauthorized', {}, { local });
   const cause = token
