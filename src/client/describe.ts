@@ -75,9 +75,10 @@ export function paymentRows(payment: Payment): Row[] {
   const { buy_token: bought, token, transactions = [], steps = [] } = payment;
   const preview = payment.phase === 'preview';
   const waiting = payment.status === 'awaiting_approval';
+  const namesChain = payment.description.includes(` on ${payment.chain}`);
   const differs = (amount?: string): boolean => amount !== undefined && amount !== payment.amount;
   const rows: [string, string | false | undefined][] = [
-    ['From', payment.from && `${payment.from} (${payment.account}, on ${payment.chain})`],
+    ['From', payment.from && `${payment.from} (${payment.account}${namesChain ? '' : `, on ${payment.chain}`})`],
     ['To', payment.to && !payment.description.includes(payment.to) && payment.to],
     ['Worth', payment.amount_usd && `$${payment.amount_usd}`],
     ['Memo', payment.memo],

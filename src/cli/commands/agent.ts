@@ -34,9 +34,7 @@ async function write(context: Context): Promise<Reply> {
   if (policy_bypass || context.passphraseFile || (input.broadcast && canAsk())) {
     return (await import('../owner/owner.entry.ts')).attendedWrite(context);
   }
-  const reply = await ask(context, input);
-  if (reply.ok || reply.reason !== 'token-required' || !canAsk()) return reply;
-  return (await import('../owner/owner.entry.ts')).attendedWrite(context);
+  return ask(context, input);
 }
 
 export const agentCommands: Command[] = operationNames.map((name) => {

@@ -4,6 +4,8 @@ export interface Step {
   command: string;
   /** Whether it must be refused. */
   refused?: true;
+  /** Only its first line is printed. */
+  brief?: true;
   /** What its output must hold for the story to be true. */
   shows: RegExp;
 }
@@ -42,8 +44,27 @@ export const steps: Step[] = [
     shows: /per-payment-exceeded/,
   },
   {
+    story: 'It can swap on Uniswap, with a minimum that the chain enforces.',
+    command: `swap ETH USDC 0.1 ${go('swap-1')}`,
+    shows: /^Confirmed: [\s\S]*Received +29\d\.\d+ USDC/,
+  },
+  {
+    story: 'And take a loan on Aave. First the collateral:',
+    command: `aave faucet WBTC 0.01 ${go('faucet-1')}`,
+    shows: /^Confirmed: /,
+    brief: true,
+  },
+  { command: `aave supply WBTC 0.005 --approve ${go('supply-1')}`, shows: /^Confirmed: /, brief: true },
+  {
+    story: 'The policy wants a health factor of 2, so one loan is too large and a smaller one is not.',
+    command: `aave borrow USDC 150 ${go('loan-1')}`,
+    refused: true,
+    shows: /hf-would-drop-below-min:1\.500<2\.0/,
+  },
+  { command: `aave borrow USDC 100 ${go('loan-2')}`, shows: /^Confirmed: [\s\S]*Health .*2\.2[45]/ },
+  {
     story: 'Everything is on record, the refusals too.',
     command: 'ledger',
-    shows: /invoice-2 +refused[\s\S]*scam-1 +refused[\s\S]*invoice-1 +confirmed/,
+    shows: /loan-1 +refused[\s\S]*invoice-2 +refused[\s\S]*scam-1 +refused[\s\S]*invoice-1 +confirmed/,
   },
 ];

@@ -18,7 +18,7 @@ const stepTimeoutMs = 60_000;
 /** The shell's `read` returns when our end of its pipe closes, so it cleans up however this process ends. */
 const sandboxForAWhile = '"$@" sandbox up --json; read _; "$@" sandbox down >/dev/null; rm -rf "$LEASH_HOME"';
 
-async function perform({ command, refused, shows }: Step, env: NodeJS.ProcessEnv, say: (text: string) => void) {
+async function perform({ command, refused, brief, shows }: Step, env: NodeJS.ProcessEnv, say: (text: string) => void) {
   say(`${paint('dim', '$')} ${paint('cyan', `leash ${command}`)}`);
   const child = spawn(process.execPath, [program, ...command.split(' ')], {
     env,
@@ -32,7 +32,8 @@ async function perform({ command, refused, shows }: Step, env: NodeJS.ProcessEnv
     });
   }
   const [code] = await once(child, 'close');
-  say(output.trimEnd().replace(/^(Preview|Confirmed|Refused):/, (word) => paint(refused ? 'red' : 'green', word)));
+  const shown = brief && code === 0 ? output.replace(/\n.*/s, '') : output.trimEnd();
+  say(shown.replace(/^(Preview|Confirmed|Refused):/, (word) => paint(refused ? 'red' : 'green', word)));
   if (code === (refused ? 1 : 0) && shows.test(output)) return;
   throw new LeashError('internal_error', 'demo-step-failed', `\`leash ${command}\` did not do what the demo said.`);
 }
