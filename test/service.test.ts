@@ -1,9 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, cpSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, chownSync, cpSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launchdPlist, systemdUnit } from '../src/setup/service-units.ts';
+import { paired } from './support/agents.ts';
 import { type Chain, startChain } from './support/chain.ts';
 import { until } from './support/until.ts';
 import { passphrase, startWallet, type Wallet } from './support/wallet.ts';
@@ -13,7 +14,7 @@ let chain: Chain;
 let wallet: Wallet;
 beforeAll(async () => {
   chain = await startChain();
-  wallet = await startWallet(chain);
+  wallet = await startWallet(chain, { vault: paired('remote') });
   await wallet.kill();
 });
 afterAll(() => Promise.all([wallet.stop(), chain.stop()]));
@@ -37,6 +38,11 @@ test("the unit's own command unlocks the wallet from a private file, and ends cl
   onTestFinished(() => void service.kill());
   const exited = once(service, 'exit');
   await until(async () => (await wallet.call('hello')).ok);
+  const passphraseCheck = async () =>
+    (await wallet.owner('doctor')).data.checks.find(({ name }) => name === 'passphrase').status;
+  expect(await passphraseCheck()).toBe('ok');
+  chmodSync(data.passphrase_file, 0o640);
+  expect(await passphraseCheck()).toBe('fail');
   await wallet.cli(['lock']);
   expect(await exited).toEqual([0, null]);
 });

@@ -63,3 +63,10 @@ test("`npm pack`'s tarball installs small, runs the demo and holds the library w
 });
 
 test('a git URL installs and runs the demo', () => projectWith('from-git', `git+file://${clone}`));
+
+test('a global install from git works with --install-links, and without it says so', async () => {
+  const install = ['npm', 'install', '--global', '--prefix', join(folder, 'global'), `git+file://${clone}`];
+  expect((await run(install, { cwd: folder })).stderr).toContain('add --install-links');
+  await output([...install, '--install-links'], { cwd: folder });
+  expect(await output([join(folder, 'global/bin/leash'), '--help'])).toContain('sandbox demo');
+});
