@@ -1,21 +1,24 @@
 import { type Document, isAlias, isCollection, isMap, isNode, isScalar, type Node, Pair, Scalar, YAMLMap } from 'yaml';
 import { invalid } from '../money/errors.ts';
-import { quoted } from '../money/text.ts';
+import { nearest, quoted } from '../money/text.ts';
 import { readDocument } from './document.ts';
 import { limitKeys } from './policy.ts';
 
 // Edits keep the owner's comments and order. They do not check the result: parse it.
 
-const leafKeys = [...limitKeys, 'payTo'].join('|');
-const dottedName = new RegExp(
-  `^((?:agents\\.[^.]+\\.)?chains\\.[^.]+\\.(?:assets|x402))\\.(.+?)(?:\\.(${leafKeys}))?$`,
-  'i',
-);
+const dottedName = /^(recipients|(?:agents\.[^.]+\.)?chains\.[^.]+\.(?:assets|x402))\.(.+)$/;
+
+/** Splits off the setting that follows a name, also a mistyped one, so that the parser can say what was meant. */
+function nameAndKey(table: string, rest: string): string[] {
+  const [, name = '', key = ''] = /^(.+)\.([^.]+)$/.exec(rest) ?? [];
+  const isKey = table.endsWith('assets') ? nearest(key, limitKeys) : /^(payTo|perPayment)$/i.test(key);
+  return isKey ? [name, key] : [rest];
+}
 
 /** The keys of a dotted path. Contacts, symbols (`USDC.aave`) and origins may hold dots themselves. */
 export function splitPath(dotted: string): string[] {
-  const [, table, name, leaf] = dottedName.exec(dotted) ?? /^(recipients)\.(.+)$/.exec(dotted) ?? [];
-  const path = table && name ? [...table.split('.'), name, ...(leaf ? [leaf] : [])] : dotted.split('.');
+  const [, table, rest] = dottedName.exec(dotted) ?? [];
+  const path = table && rest ? [...table.split('.'), ...nameAndKey(table, rest)] : dotted.split('.');
   if (!path.includes('') && path.length <= 8) return path;
   throw invalid('bad-key', `${quoted(dotted)} is not a path such as chains.base.assets.USDC.perDay.`);
 }
@@ -53,7 +56,13 @@ function mapAt(document: Document, path: string[]): YAMLMap {
   return map;
 }
 
-const print = (document: Document): string => document.toString({ lineWidth: 0 });
+function print(document: Document): string {
+  try {
+    return document.toString({ lineWidth: 0 });
+  } catch {
+    throw invalid('bad-policy', 'That would leave an alias without its anchor. Use `leash policy edit`.');
+  }
+}
 
 /** Sets the value at `path` to a piece of YAML, such as `5` or `{ perPayment: 1, perDay: 2, total: 3 }`. */
 export function setInPolicy(text: string, path: string[], yaml: string): string {

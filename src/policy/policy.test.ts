@@ -92,7 +92,7 @@ describe('parsing', () => {
   });
 
   test.each(Object.values(presets))('the starter for $name can be applied and pays nobody', (chain) => {
-    const starter = parsePolicy(starterPolicy(chain));
+    const starter = parsePolicy(starterPolicy(chain.name));
     expect(policyProblems(starter, presets, operationNames)).toEqual([]);
     expect(starter).toMatchObject({ recipients: {}, unknownRecipients: 'deny' });
   });

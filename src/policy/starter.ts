@@ -1,7 +1,10 @@
 import { type ChainConfig, findToken } from '../chain/config.ts';
+import { chainsOf } from '../chain/presets.ts';
 
 /** The text that `policy init` writes: very low limits, and nobody to pay. */
-export function starterPolicy(chain: ChainConfig): string {
+export function starterPolicy(name: string): string {
+  // It is written without the vault, so only a preset's tokens are known.
+  const chain = chainsOf({ [name]: {} })[name] as ChainConfig;
   const usdc = findToken(chain, 'USDC') ? '      USDC: { perPayment: 1, perDay: 2, total: 5 }\n' : '';
   return `# What agents may do with this wallet. After an edit nothing moves until you run \`leash policy apply\`.
 version: 1

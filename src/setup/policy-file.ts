@@ -1,7 +1,6 @@
 import { operationNames } from '../catalog/operations.ts';
 import { homeFiles } from '../catalog/wire.ts';
-import type { ChainConfig } from '../chain/config.ts';
-import { chainsOf, presets } from '../chain/presets.ts';
+import { presets } from '../chain/presets.ts';
 import { invalid } from '../money/errors.ts';
 import { writeDurably } from '../money/files.ts';
 import { policyLines } from '../policy/diff.ts';
@@ -23,7 +22,7 @@ export function initPolicy({ home, chain }: { home: string; chain?: string }): {
   const files = homeFiles(home);
   const { defaultChain } = readSealed(files.vault).header;
   const name = plainName(chain ?? defaultChain);
-  const text = starterPolicy(chainsOf({ [name]: {} })[name] as ChainConfig);
+  const text = starterPolicy(name);
   try {
     writeDurably(files.policy, text, { keepExisting: true });
   } catch (thrown) {

@@ -50,7 +50,7 @@ export function applyPolicy(keeper: Keeper, { text }: OwnerInput<'policy_apply'>
 
 /** The working copy, if it holds nothing that the owner has not seen: the applied policy, or before one a starter. */
 function editableText({ settings, files }: Keeper): string {
-  const starters = (): string[] => Object.values(settings.chains).map(starterPolicy);
+  const starters = (): string[] => Object.keys(settings.chains).map(starterPolicy);
   const text = readPolicyFile(files.policy);
   const policy = parsePolicy(text);
   const trusted = settings.policy ? [settings.policy] : starters().map(parsePolicy);
