@@ -179,7 +179,7 @@ test('a changed passphrase is the only one, at once and after a restart', async 
 });
 
 test('doctor finds each fault, with its fix', async () => {
-  const own = await ownWallet({ chain: { testnet: false }, policy: { agents: { scuot: { operations: [] } } } });
+  const own = await ownWallet({ policy: { agents: { scuot: { operations: [] } } } });
   const examine = async () => {
     const { level, checks } = (await own.call('doctor')).data;
     for (const { status, fix } of checks) expect(status === 'ok' || fix.length > 0).toBe(true);
@@ -200,8 +200,14 @@ test('doctor finds each fault, with its fix', async () => {
   expect(await examine()).toEqual({ level: 3, passphrase: 'fail' });
   chmodSync(own.passphraseFile, 0o600);
   await own.call('address', {}, token);
+  expect(await examine()).toEqual({ level: 1, protection: 'warn' });
+  const mainnet = await startProxy(chain.url);
+  mainnet.wrongChainId(777);
+  onTestFinished(() => mainnet.stop());
+  await own.owner('chain_set', { name: 'real', rpc: [mainnet.url] });
   expect(await examine()).toEqual({ level: 1, passphrase: 'fail', protection: 'warn' });
 
+  mainnet.httpStatus(500);
   own.proxy.onCall(async (_, next) => ({ result: { ...(await next()).result, timestamp: '0x1' } }), {
     methods: ['eth_getBlockByNumber'],
   });

@@ -9,7 +9,9 @@ import { fail, ok, warn } from './check.ts';
 
 type Level = OwnerResults['doctor']['level'];
 
-const moveKeeper = 'Run the keeper as a user of its own: see `leash service install`.';
+const moveKeeper = 'run the keeper as a user of its own (`leash service install`).';
+/** The id of local development chains, the sandbox among them. */
+const localChainId = 31_337;
 
 /** The keeper cannot see what an agent can do, only how it connects, so this is the most that the signs allow. */
 export function protectionLevel({ start, vault, ledger }: Keeper): Level {
@@ -26,7 +28,7 @@ export function protectionCheck(keeper: Keeper): Check {
     return ok('protection', "Level 3, provided that no agent has a shell as the keeper's user or as root.");
   if (level === 2) return ok('protection', 'Level 2: only the built-in agent is in use, and it has no shell.');
   const detail = 'Level 1 for an agent with a shell as this user; level 2 for one that has only tools.';
-  return warn('protection', detail, `Keep the balance small. ${moveKeeper}`);
+  return warn('protection', detail, `Keep the balance small, or ${moveKeeper}`);
 }
 
 export function permissionsCheck({ files }: Keeper): Check {
@@ -53,7 +55,9 @@ export function passphraseCheck(keeper: Keeper): Check {
   }
   const level = protectionLevel(keeper);
   if (level === 3) return ok(name, `Only the keeper's user can read ${path}.`);
-  const atStake = level === 1 && chainsInUse(keeper.settings).some(({ testnet }) => !testnet);
+  const chains = chainsInUse(keeper.settings).filter(({ id }) => id !== localChainId);
+  if (chains.length === 0) return ok(name, `It is in ${path}, which is fine for a local chain's play money.`);
+  const atStake = level === 1 && chains.some(({ testnet }) => !testnet);
   const detail = `An agent with a shell as this user could read ${path}, and then take everything.`;
-  return (atStake ? fail : warn)(name, detail, `Delete it and type the passphrase instead, or: ${moveKeeper}`);
+  return (atStake ? fail : warn)(name, detail, `Delete it and type the passphrase instead, or ${moveKeeper}`);
 }
