@@ -12,6 +12,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { isAnvilRunning } from '../src/sandbox/anvil.ts';
+import type { Sandbox } from '../src/sandbox/sandbox.entry.ts';
 import { distDir, startChain } from './support/chain.ts';
 import { openTerminal } from './support/terminal.ts';
 import { runCli } from './support/wallet.ts';
@@ -26,7 +27,7 @@ afterAll(async () => {
 
 const usdc = async () => (await leash('--sandbox balance USDC')).data.balances[0].available;
 const pay = 'send @alice 5 --token USDC --broadcast --yes --request-id one';
-let sandbox;
+let sandbox: Sandbox;
 
 test('two ups at once give one funded, ordinary wallet', async () => {
   const [first, second] = await Promise.all([leash('sandbox up'), leash('sandbox up')]);
@@ -37,6 +38,7 @@ test('two ups at once give one funded, ordinary wallet', async () => {
   expect((await leash(pay, sandbox.home)).data.status).toBe('confirmed');
   expect((await leash('book remove bob', sandbox.home)).error).toBe('tty_required');
   expect((await leash('book remove bob --sandbox')).ok).toBe(true);
+  expect((await leash('doctor --sandbox')).ok).toBe(true);
 });
 
 test('down stops both, and never a process that has since taken their place', async () => {

@@ -4,13 +4,13 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { startChain } from './support/chain.ts';
-import { limits, newAddress, passphrase, runCli, startWallet } from './support/wallet.ts';
+import { type Chain, startChain } from './support/chain.ts';
+import { limits, newAddress, passphrase, runCli, startWallet, type Wallet } from './support/wallet.ts';
 
 const rules = { assets: { USDC: { ...limits(100, 1000), askAbove: 50 } } };
 const scratch = mkdtempSync(join(tmpdir(), 'leash-cli-'));
-let chain;
-let wallet;
+let chain: Chain;
+let wallet: Wallet;
 beforeAll(async () => {
   chain = await startChain();
   wallet = await startWallet(chain, { rules, direct: true });

@@ -2,13 +2,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { distDir, startChain } from './support/chain.ts';
+import { type Chain, distDir, startChain } from './support/chain.ts';
 import { openTerminal } from './support/terminal.ts';
-import { limits, newAddress, passphrase, startWallet } from './support/wallet.ts';
+import { limits, newAddress, passphrase, startWallet, type Wallet } from './support/wallet.ts';
 
 const rules = { assets: { USDC: { ...limits(100, 1000), askAbove: 50 } } };
-let chain;
-let wallet;
+let chain: Chain;
+let wallet: Wallet;
 beforeAll(async () => {
   chain = await startChain();
   wallet = await startWallet(chain, { rules, direct: true });

@@ -49,13 +49,21 @@ async function run(command: Command, rest: string[], json: boolean): Promise<Rep
   });
 }
 
+/** A reader that has seen enough, such as `head`, is no fault. A full disk is. */
+function stopWriting({ code }: NodeJS.ErrnoException): void {
+  if (code !== 'EPIPE') {
+    process.stderr.write(`Error: The output could not be written (${code}).\n`);
+    process.exitCode = 1;
+  }
+  process.exit();
+}
+
 /** Runs one command line, prints its reply and sets the exit code. */
 export async function dispatch(argv: string[]): Promise<void> {
   const options = argv.includes('--') ? argv.slice(0, argv.indexOf('--')) : argv;
   const has = (flag: string): boolean => options.includes(flag);
   const json = has('--json') || process.env.LEASH_JSON === '1' || process.env.LEASH_JSON === 'true';
-  // A reader that has seen enough, such as `head`, is no fault.
-  process.stdout.on('error', () => process.exit());
+  process.stdout.on('error', stopWriting);
   const found = find(argv);
   const name = found.command ? nameOf(found.command) : 'leash';
   const answer = found.command ? run(found.command, found.rest, json) : answerWords(found, has);

@@ -68,6 +68,8 @@ ${fieldTable(sharedByWrites)}
 
 Off a terminal, \`--broadcast\` needs \`--yes\` and \`--request-id\`. On a terminal it shows the preview, asks, and makes and prints a request id if none was given. After a yes it previews again, and asks again if the payee differs, the amount is higher (for \`--max\`, by over 0.1%), the fee is above the most that was shown, or the health factor is over 1% lower. A swap's slippage is narrowed to keep the minimum that was shown, and an x402 price is capped at the one shown.
 
+On a terminal, \`payment wait\` waits up to ten minutes unless \`--wait\` is given.
+
 ## Agent commands
 
 ${group('agent')}

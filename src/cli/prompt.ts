@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline';
 import { isatty, ReadStream } from 'node:tty';
 import { invalid, LeashError } from '../money/errors.ts';
 import { quoted } from '../money/text.ts';
+import { wrap } from './show/wrap.ts';
 
 const maxSecretBytes = 65_536;
 
@@ -12,7 +13,7 @@ export const needsTerminal = (message: string): LeashError => new LeashError('tt
 
 /** Says something to the person, beside the result on stdout. */
 export function tell(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${wrap(text, process.stderr.columns)}\n`);
 }
 
 /** When stdin is a pipe that carries a secret, the keyboard is still at /dev/tty. */

@@ -60,7 +60,7 @@ function feeOf({ fee, fee_max, fee_token = '', fee_usd, phase }: Payment): strin
 }
 
 function healthOf({ health_factor: now, health_factor_after: after }: Payment): string | undefined {
-  if (after === undefined) return undefined;
+  if (after === undefined || (after === null && !now)) return undefined;
   return now === undefined ? (after ?? 'no debt') : `${now ?? 'no debt'} → ${after ?? 'no debt'}`;
 }
 
@@ -82,7 +82,7 @@ export function paymentRows(payment: Payment): Row[] {
     ['To', payment.to && !payment.description.includes(payment.to) && payment.to],
     ['Worth', payment.amount_usd && `$${payment.amount_usd}`],
     ['Memo', payment.memo],
-    ['Route', payment.route && `${payment.route}${payment.via ? ` (${payment.via})` : ''}`],
+    ['Route', payment.route],
     ['Expected', !payment.received && payment.expected_out && `${payment.expected_out} ${bought}`],
     ['At least', payment.min_out && `${payment.min_out} ${bought} (${percent(payment.slippage_bps ?? 0)} slippage)`],
     ['Impact', preview && payment.price_impact_bps !== undefined && percent(payment.price_impact_bps)],
@@ -99,7 +99,12 @@ export function paymentRows(payment: Payment): Row[] {
       payment.authority && (payment.authority === 'owner' ? 'the owner, outside the policy' : 'aave protect'),
     ],
     ...(transactions.length > 1
-      ? transactions.map(({ step, status, tx_hash = '' }): Row => ['Tx', `${tx_hash} (${step}, ${status})`])
+      ? transactions.map(
+          ({ step, status, tx_hash = '' }): Row => [
+            'Tx',
+            `${tx_hash} (${step}${status === 'confirmed' ? '' : `, ${status}`})`,
+          ],
+        )
       : [['Tx', payment.tx_hash] as Row]),
     ['Block', payment.block_number !== undefined && `${payment.block_number}`],
     ['Explorer', payment.explorer_url],
@@ -113,6 +118,15 @@ export function paymentRows(payment: Payment): Row[] {
   return rows.flatMap(([label, value]): Row[] => (value ? [[label, line(value)]] : []));
 }
 
+/** The facts that a failure's message has not already given. */
+export function rowsBeside(payment: Payment, message = ''): Row[] {
+  const isRepeated = ([label, value]: Row): boolean =>
+    label === 'Usually'
+      ? message.includes('typically')
+      : (label === 'Because' || label === 'Owner') && message.includes(value);
+  return paymentRows(payment).filter((row) => !isRepeated(row));
+}
+
 export function alignRows(rows: Row[], mark: (padded: string, row: Row) => string = (padded) => padded): string[] {
   const width = Math.max(...rows.map(([label]) => label.length));
   return rows.map((row) => `  ${mark(row[0].padEnd(width), row)}  ${row[1]}`);
@@ -124,7 +138,7 @@ export const paymentHeadline = (payment: Payment): string => `${statusWord(payme
 /** The headline, why it failed if it did, and the facts. A seller's reply is left out. */
 export function describePayment(payment: Payment, message = payment.message): string {
   const why = message ? [`  ${line(message)}`] : [];
-  return [paymentHeadline(payment), ...why, ...alignRows(paymentRows(payment))].join('\n');
+  return [paymentHeadline(payment), ...why, ...alignRows(rowsBeside(payment, message))].join('\n');
 }
 
 /** Any failure, or the reply to a write. Nothing for the data of a read. */

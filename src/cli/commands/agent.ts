@@ -1,4 +1,4 @@
-import { type OperationName, operationNames, operations } from '../../catalog/operations.ts';
+import { deliveryFields, type OperationName, operationNames, operations } from '../../catalog/operations.ts';
 import { call } from '../../client/agent.ts';
 import { LeashError } from '../../money/errors.ts';
 import type { Command, Context, Reply } from '../command.ts';
@@ -20,6 +20,8 @@ function ask({ name, connection }: Context, input: object): Promise<Reply> {
 
 async function read(context: Context): Promise<Reply> {
   const { name, input } = context;
+  // A person can press Ctrl-C, so they wait as long as the keeper allows.
+  if (name === 'payment_wait' && canAsk()) return ask(context, { wait: deliveryFields.wait.max, ...input });
   if (name !== 'ledger' || !(input.all || input.agent)) return ask(context, input);
   return (await import('../owner/owner.entry.ts')).runOwner(context);
 }

@@ -1,7 +1,7 @@
 import type { OperationName } from '../../catalog/operations.ts';
 import type { Payment } from '../../catalog/payment.ts';
 import type { Budget, Contact, Frozen, Holdings, Positions, Result } from '../../catalog/results.ts';
-import { describeBudgetLeft, timeUntil } from '../../client/describe.ts';
+import { describeBudgetLeft, roughly, timeUntil } from '../../client/describe.ts';
 import { ledger } from './payment.ts';
 import { counted, facts, paint, table, when } from './style.ts';
 
@@ -98,7 +98,7 @@ export const agentViews: { [N in Read]: (data: Result<N>) => string[] } = {
       balances.map((one) => [
         one.asset,
         one.available,
-        unlessZero(one.held),
+        roughly(unlessZero(one.held)),
         unlessZero(one.confirming),
         one.budget_left ? describeBudgetLeft(one.budget_left) : paint('dim', 'not in the policy'),
       ]),

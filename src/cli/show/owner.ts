@@ -9,12 +9,6 @@ type Unseen = 'overview' | 'record_decline' | 'passphrase_check' | 'audit_export
 type Results = Omit<OwnerResults, Unseen | 'passphrase_change'> & { passphrase: OwnerResults['passphrase_change'] };
 type Views = { [N in keyof Results]: (data: Results[N]) => string[] };
 
-const levels = {
-  1: 'an agent with a shell as your user cannot read the key or loosen the policy, but could replace the program. Keep the balance small.',
-  2: 'an agent with only tools is held to every promise.',
-  3: 'the keeper is out of the agents’ reach, so every promise holds.',
-};
-
 const marks = { ok: paint('green', '✓'), warn: paint('yellow', '!'), fail: paint('red', '✗') };
 
 function checks(all: Check[]): string[] {
@@ -71,10 +65,7 @@ const pinned = ({ symbol, address, decimals }: Token): string => `${symbol} (${a
 
 export const ownerViews: Views = {
   lock: (data) => [done('Locked. Nothing can be signed until `leash unlock`.'), ...warnings(data.warnings)],
-  doctor: ({ level, checks: all }) => [
-    ...checks(all),
-    ...(level ? ['', `${paint('bold', `Protection level ${level}:`)} ${levels[level]}`] : []),
-  ],
+  doctor: (data) => checks(data.checks),
   unfreeze: ({ was, missed, warnings: notes }) => [
     was ? frozen(was) : 'The wallet is not frozen.',
     ...missed.flatMap(({ chain, account, transactions }) => {

@@ -1,5 +1,5 @@
 import type { Payment } from '../../catalog/payment.ts';
-import { paymentRows, statusWord } from '../../client/describe.ts';
+import { paymentRows, rowsBeside, statusWord } from '../../client/describe.ts';
 import { inert } from '../../money/text.ts';
 import { type Colour, facts, paint, table, when } from './style.ts';
 
@@ -13,7 +13,7 @@ export function payment(one: Payment, message = one.message): string[] {
   return [
     `${paint(colourOf(one), `${statusWord(one)}:`)} ${one.description}`,
     ...(message ? [`  ${message}`] : []),
-    ...facts([...paymentRows(one), ...(one.reason ? [['Reason', one.reason] as [string, string]] : [])]),
+    ...facts([...rowsBeside(one, message), ...(one.reason ? [['Reason', one.reason] as [string, string]] : [])]),
   ];
 }
 
@@ -59,7 +59,7 @@ export function ledger({ requests, next }: { requests: Payment[]; next: number |
 export function waitingRequest(one: Payment): string[] {
   const rows = paymentRows(one).filter(([label]) => label !== 'Usually' && label !== 'Owner');
   return [
-    `${paint('bold', one.agent)} asks: ${one.description}`,
+    `Agent ${paint('bold', one.agent)} asks: ${one.description}`,
     ...facts([...rows, ['Approval', one.approval_id ?? '']]),
   ];
 }

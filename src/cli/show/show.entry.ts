@@ -9,6 +9,7 @@ import { agentViews } from './agent.ts';
 import { ownerViews } from './owner.ts';
 import { payment, sellerReply } from './payment.ts';
 import { paint } from './style.ts';
+import { wrap } from './wrap.ts';
 
 const views = { ...agentViews, ...ownerViews } as Record<string, (data: unknown) => string[]>;
 const usageReasons = /^(unknown-option|missing-field|missing-value|extra-argument)$/;
@@ -43,7 +44,7 @@ function failure({ error, reason, message, data }: Refusal, command?: Command): 
 function nextStep(data: unknown): string {
   if (!isPayment(data)) return '';
   if (data.phase === 'preview') return `\n${paint('dim', 'Nothing was sent. Add --broadcast to send it.')}`;
-  const id = data.tx_hash ?? data.request_id;
+  const id = /^\w[\w.:-]*$/.test(data.request_id ?? '') ? data.request_id : data.tx_hash;
   return data.status === 'pending' && id
     ? `\nNot in a block yet. Follow it with \`leash payment wait ${inert(id)}\`.`
     : '';
@@ -59,9 +60,13 @@ export async function show(reply: Reply, command: Command | undefined, sandboxFl
   const text =
     reply.text ?? (reply.ok ? render(name, reply.data) + nextStep(reply.data) : failure(cleaned(reply), command));
   const { response } = (isPayment(reply.data) ? reply.data : {}) as Partial<Payment>;
-  const lines = [sandboxFlag ? forSandbox(text) : text, ...(response ? sellerReply(response) : [])];
+  const stream = reply.ok || reply.text ? process.stdout : process.stderr;
+  const scoped = sandboxFlag ? forSandbox(text) : text;
+  // A surface's own text may be a script or a configuration, which must stay as it is.
+  const isProse = reply.text === undefined || command?.group === 'owner';
+  const lines = [isProse ? wrap(scoped, stream.columns) : scoped, ...(response ? sellerReply(response) : [])];
   if (reply.ok && name === 'address' && !reply.text && isatty(1)) {
     lines.unshift((await import('./qr.entry.ts')).qrCode((reply.data as { address: string }).address));
   }
-  if (text) (reply.ok || reply.text ? process.stdout : process.stderr).write(`${lines.join('\n')}\n`);
+  if (text) stream.write(`${lines.join('\n')}\n`);
 }

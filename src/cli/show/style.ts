@@ -11,7 +11,7 @@ export const paint = (colour: Colour, text: string): string =>
   coloured && text ? `\x1b[${codes[colour]}m${text}\x1b[0m` : text;
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it finds our own colour codes
-const widthOf = (cell: string): number => cell.replace(/\x1b\[\d+m/g, '').length;
+export const widthOf = (cell: string): number => cell.replace(/\x1b\[\d+m/g, '').length;
 
 /** Aligned columns under a heading. A column that is empty in every row is left out. */
 export function table(heading: string[], rows: string[][]): string[] {
