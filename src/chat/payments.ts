@@ -86,8 +86,10 @@ export async function pay(
   const submit = (extra: object = {}): Promise<Envelope<Payment>> =>
     call(turn.keeper, name as 'send', { ...input, ...extra, request_id, wait: 0 } as never);
   let envelope = await submit();
-  if (!envelope.ok && envelope.error === 'possible_duplicate' && (await mayRepeat(turn, admitted, envelope.message))) {
-    envelope = await submit({ allow_repeat: true });
+  if (!envelope.ok && envelope.error === 'possible_duplicate') {
+    // The keeper's advice names a flag that neither the model nor the person has here.
+    envelope.message = envelope.message.replace(/(?<=\.) [^.]*allow.repeat[^.]*\.$/, '');
+    if (await mayRepeat(turn, admitted, envelope.message)) envelope = await submit({ allow_repeat: true });
   }
   if (!envelope.ok && envelope.error === 'internal_error') envelope = unknownOutcome(request);
   const payment = paymentIn(envelope);

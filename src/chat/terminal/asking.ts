@@ -1,7 +1,7 @@
-import { inert } from '../../money/text.ts';
 import type { Answer, Ask, Question } from '../events.ts';
 import type { Keyboard } from './keyboard.ts';
-import { briefRows, type Screen } from './screen.ts';
+import { briefRows, hanging } from './lines.ts';
+import type { Screen } from './screen.ts';
 
 /** The passphrase, once it has been given in this run. */
 export interface Owner {
@@ -27,10 +27,8 @@ async function agrees(console: Console, question: Question, signal: AbortSignal)
   const { screen } = console;
   const { paint } = screen.look;
   const title = question.kind === 'approval' ? 'Needs your approval' : 'The same payment again';
-  screen.line(paint('yellow', `? ${title}: ${inert(question.description, 1000)}`));
-  screen.line(
-    question.kind === 'approval' ? briefRows(question.payment).join('\n') : `  ${inert(question.message, 1000)}`,
-  );
+  screen.line(paint('yellow', hanging('? ', `${title}: ${question.description}`)));
+  screen.line(question.kind === 'approval' ? briefRows(question.payment).join('\n') : hanging('  ', question.message));
   const prompt = paint('bold', question.kind === 'approval' ? 'Approve? [y/N] ' : 'Pay it again? [y/N] ');
   for (let tries = 0; tries < maxTries; tries++) {
     const typed = (await answer(console, prompt, signal)).trim();
@@ -44,7 +42,7 @@ async function put(console: Console, question: Question, signal: AbortSignal): P
   const { owner, screen } = console;
   if (question.kind === 'approval' && question.problem) {
     owner.passphrase = undefined;
-    screen.line(inert(question.problem, 1000));
+    screen.line(hanging('', question.problem));
   } else if (!(await agrees(console, question, signal))) return { yes: false };
   if (question.kind === 'repeat') return { yes: true };
   owner.passphrase ||= await answer(console, 'Passphrase (once for this run): ', signal, true);

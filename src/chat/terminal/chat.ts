@@ -5,19 +5,24 @@ import type { Session } from '../session.ts';
 import type { Console, Owner } from './asking.ts';
 import { attend } from './attend.ts';
 import { Keyboard, lineBreak } from './keyboard.ts';
-import { type Look, Screen } from './screen.ts';
+import type { Look } from './lines.ts';
+import { Screen } from './screen.ts';
 
 const prompt = '› ';
 const turnsRecalled = 2;
 
 const help = `Say what you want in your own words, in any language:
   how much can I spend today?    pay alice 5 USDC    what did I pay this week?
-Lines behind │ are the model's words. Lines that start with ✓ ✗ … or ? are the wallet's own.
+
+Lines behind │ are the model's. Lines that start with ✓ ✗ … ? are the wallet's.
+
   /new        start a fresh conversation
   /reasoning  show or hide the model's reasoning
-  /help       this text
-  /exit       leave (Ctrl-D does too); Ctrl-C only stops the agent's turn
-Limits and contacts are the owner's to change, outside this chat: \`leash policy edit\`, \`leash book add\`.`;
+  /exit       leave, as Ctrl-D does; Ctrl-C only stops the agent's turn
+
+The agent cannot change limits or contacts. You can, outside this chat:
+  leash policy edit
+  leash book add NAME ADDRESS`;
 
 const commands: Record<string, (session: Session, screen: Screen) => string> = {
   '/new'(session) {

@@ -9,7 +9,8 @@ import type { Owner } from '../../chat/terminal/asking.ts';
 import { attend } from '../../chat/terminal/attend.ts';
 import { chatOnTerminal } from '../../chat/terminal/chat.ts';
 import { Keyboard } from '../../chat/terminal/keyboard.ts';
-import { type Look, Screen } from '../../chat/terminal/screen.ts';
+import type { Look } from '../../chat/terminal/lines.ts';
+import { Screen } from '../../chat/terminal/screen.ts';
 import { verifyAgent } from '../../chat/verify/verify.ts';
 import { invalid, LeashError } from '../../money/errors.ts';
 import type { Context, Reply } from '../command.ts';
@@ -43,6 +44,8 @@ async function once(
   work: (options: TurnOptions) => Promise<Envelope<RunReport>>,
   owner?: Owner,
 ): Promise<Reply> {
+  // A closed pipe ends the process mid-turn, which must not look like success.
+  process.exitCode = 1;
   if (context.json) return attend({}, work);
   const screen = new Screen(lookFor(context));
   const keyboard = owner && new Keyboard();
@@ -82,7 +85,7 @@ export async function talk(given: Context<{ question?: string }>): Promise<Reply
   try {
     const { default_chain, frozen } = await greet(context.connection);
     const where = context.connection.sandbox ? 'in the sandbox (play money)' : `on ${default_chain}`;
-    process.stdout.write(`\n${paint('bold', 'Leash')} ${where}, thinking with ${session.model}. /help for help.\n`);
+    process.stdout.write(`\n${paint('bold', 'Leash')} ${where}, with ${session.model}.\n/help for help.\n`);
     const look = lookFor(context);
     if (frozen)
       process.stdout.write(

@@ -39,7 +39,7 @@ async function askPolicy(wallet: Connection, chain: string): Promise<string> {
     dataOf(await ownerCall(wallet, 'chain_list', {})).chains.find(({ name }) => name === chain)?.coin ?? 'ETH';
   const usdc = tokens.find(({ symbol }) => symbol === 'USDC');
   heading('Your first limits');
-  tell(`No agent can pass them, and only your passphrase raises them.${usdc ? ' 1 USDC is 1 US dollar.' : ''}`);
+  tell(`No agent can pass them, and only your passphrase raises them.${usdc ? '\n1 USDC is 1 US dollar.' : ''}`);
   const assets = usdc ? [await askLimits(usdc, '5')] : [];
   if (!usdc || (await confirm(`May agents send ${coin} too, apart from paying fees with it?`))) {
     assets.push(await askLimits({ symbol: coin, decimals: 18 }, '0.002'));
@@ -90,5 +90,5 @@ export async function setFirstLimits(
   const text = written ? await reviewedPolicy(wallet) : await askPolicy(wallet, chain);
   if (!written) writeDurably(policy, text, { keepExisting: true });
   dataOf(await ownerCall(wallet, 'policy_apply', { text }, await passphrase()));
-  tell(done('The limits are in force, with a small budget for fees. `leash policy show` lists them.'));
+  tell(done('The limits are in force, with a small budget for fees.'));
 }

@@ -23,7 +23,7 @@ async function keptKey(wallet: Connection, base_url: string): Promise<string | u
   return (await loadModel(wallet).catch(() => undefined))?.key;
 }
 
-async function askEndpoint(wallet: Connection, input: ModelInput, usual?: ProviderName): Promise<Endpoint> {
+async function askEndpoint(wallet: Connection, input: ModelInput, before?: Endpoint): Promise<Endpoint> {
   const provider =
     input.provider ??
     (await choose(
@@ -35,14 +35,14 @@ async function askEndpoint(wallet: Connection, input: ModelInput, usual?: Provid
         openrouter: 'OpenRouter',
         'openai-compatible': 'Any OpenAI-compatible URL, such as Ollama on this machine',
       },
-      usual,
+      before?.provider,
     ));
   const { keysAt, label } = providers[provider];
-  const before = usableSettings(wallet);
   const usualUrl = before?.provider === provider ? before.base_url : providers[provider].baseUrl;
   const base_url = input.base_url ?? (keysAt ? usualUrl : await askFor('Base URL', usualUrl, parseBaseUrl));
   const kept = await keptKey(wallet, base_url);
-  if (keysAt) tell(`Get a key at ${keysAt}. ${label} will see the conversation and balances, never the wallet's keys.`);
+  if (keysAt)
+    tell(`Get a key at ${keysAt}.\n${label} will see the conversation and balances, never the wallet's keys.`);
   const enter = kept ? '; Enter keeps the present one' : keysAt ? '' : '; Enter for none';
   const typed = await ask(`API key for ${new URL(base_url).host} (not shown${enter}): `, { hidden: true });
   return { provider, base_url, key: typed.trim() || kept };
@@ -97,11 +97,10 @@ async function fromFlags(wallet: Connection, input: ModelInput): Promise<Model> 
 /** Asks for whatever `given` leaves open. Nothing is saved until the model has really answered. */
 export async function chooseModel(wallet: Connection, given: ModelInput = {}): Promise<Settings> {
   const input = { ...given, base_url: given.base_url === undefined ? undefined : parseBaseUrl(given.base_url) };
-  let usual = usableSettings(wallet)?.provider;
+  let last: Endpoint | undefined = usableSettings(wallet);
   const asked = async (): Promise<Model> => {
-    const endpoint = await askEndpoint(wallet, input, usual);
-    usual = endpoint.provider;
-    return proven(endpoint, input.model);
+    last = await askEndpoint(wallet, input, last);
+    return proven(last, input.model);
   };
   return saveModel(wallet, await (canAsk() ? patiently(asked) : fromFlags(wallet, input)), input.key_in_file);
 }

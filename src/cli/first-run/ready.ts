@@ -4,7 +4,7 @@ import { notPaired, pairAgent, wasPaired } from '../../chat/pairing.ts';
 import { call } from '../../client/agent.ts';
 import type { Connection } from '../../client/connection.ts';
 import { dataOf, ownerCall } from '../../client/owner.ts';
-import { isLeashError } from '../../money/errors.ts';
+import { isLeashError, LeashError } from '../../money/errors.ts';
 import type { Context } from '../command.ts';
 import { passphraseFileOf } from '../passphrase.ts';
 import { confirm, tell } from '../prompt.ts';
@@ -58,10 +58,16 @@ export async function readyWallet(context: Context): Promise<Visit> {
 }
 
 export async function readyToChat(context: Context): Promise<Visit> {
-  const visit = await readyWallet(context);
-  const wallet = visit.context.connection;
-  if (!usableSettings(wallet)) tell(modelLines(wallet, await chooseModel(wallet)));
-  return visit;
+  try {
+    const visit = await readyWallet(context);
+    const wallet = visit.context.connection;
+    if (!usableSettings(wallet)) tell(modelLines(wallet, await chooseModel(wallet)));
+    return visit;
+  } catch (thrown) {
+    if (!isLeashError(thrown) || thrown.reason !== 'declined') throw thrown;
+    // "Nothing was done" would be untrue of the steps before this one.
+    throw new LeashError('aborted', 'declined', 'Run `leash` to go on from here.');
+  }
 }
 
 /** With nobody to ask, a passphrase file is enough to pair the agent, but only for the first time. */

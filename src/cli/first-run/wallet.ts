@@ -21,9 +21,11 @@ export interface Visit {
   owner: Owner;
 }
 
-const introduction = `I am Leash, a wallet that you talk to. I can pay, swap and lend for you, but only
-within limits that you set and I cannot change. I have no shell, files or web, and
-I never see your keys. Ctrl-C stops the set-up; \`leash\` picks it up again.`;
+const introduction = `I am Leash, a wallet that you talk to. I can pay, swap and lend for you,
+but only within limits that you set and I cannot change. I have no shell,
+files or web, and I never see your keys.
+
+Ctrl-C stops this set-up, and \`leash\` picks it up again.`;
 
 /** Tries `attempt` with the passphrase, asking for it unless this run already has it. */
 export async function asOwner<Data>(
