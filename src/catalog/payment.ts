@@ -24,6 +24,18 @@ export interface BudgetLeft {
   total: string;
 }
 
+/** A seller's reply. Its text is a stranger's. */
+export interface SellerReply {
+  untrusted: true;
+  status: number;
+  content_type: string;
+  /** Where a redirect points. It is never followed. */
+  location?: string;
+  encoding: 'utf8' | 'base64';
+  body: string;
+  truncated: boolean;
+}
+
 /** The part of a payment that its protocol describes. */
 export interface Details {
   to?: Address;
@@ -53,16 +65,9 @@ export interface Details {
   /** Null means no debt. */
   health_factor?: string | null;
   health_factor_after?: string | null;
+  /** Without its query. */
   url?: string;
-  /** A seller's reply. Its text is a stranger's. */
-  response?: {
-    untrusted: true;
-    status: number;
-    content_type: string;
-    encoding: 'utf8' | 'base64';
-    body: string;
-    truncated: boolean;
-  };
+  response?: SellerReply;
 }
 
 /** A write's preview or its present state. The transaction fields are those of its latest transaction. */

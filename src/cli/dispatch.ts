@@ -1,8 +1,8 @@
 import { failed, succeeded } from '../catalog/envelope.ts';
 import { checkInput } from '../catalog/fields.ts';
 import { connectionFromEnv } from '../client/connection.ts';
+import { jsonLine } from '../client/json-line.ts';
 import { type Command, nameOf, type Reply } from './command.ts';
-import { jsonLine } from './json-line.ts';
 import { parseArguments, wordPositions } from './parse.ts';
 import { commands } from './table.ts';
 

@@ -80,6 +80,7 @@ export function paymentRows(payment: Payment): Row[] {
   const rows: [string, string | false | undefined][] = [
     ['From', payment.from && `${payment.from} (${payment.account}${namesChain ? '' : `, on ${payment.chain}`})`],
     ['To', payment.to && !payment.description.includes(payment.to) && payment.to],
+    ['URL', payment.url],
     ['Worth', payment.amount_usd && `$${payment.amount_usd}`],
     ['Memo', payment.memo],
     ['Route', payment.route],

@@ -3,11 +3,12 @@ import { requestAt } from '../ledger/find.ts';
 import { type Request, statusOf } from '../ledger/request.ts';
 import { raise } from '../money/errors.ts';
 import { isPast, type Keeper } from './keeper.ts';
+import { isDelivering } from './path/deliver.ts';
 import { failureOf, viewOf } from './view.ts';
 
 export const defaultWaitSeconds = 20;
 
-/** A request's state once `goesOn` no longer holds for it, or at the deadline. */
+/** A request's state once `goesOn` no longer holds for it and no seller's reply is on its way, or at the deadline. */
 export async function waitOn(
   keeper: Keeper,
   seq: number,
@@ -16,7 +17,7 @@ export async function waitOn(
 ): Promise<Request> {
   for (;;) {
     const request = requestAt(keeper.ledger, seq);
-    if (!goesOn(request) || isPast(deadlineMs)) return request;
+    if (!(goesOn(request) || isDelivering(seq)) || isPast(deadlineMs)) return request;
     await keeper.changed(deadlineMs);
   }
 }

@@ -5,6 +5,7 @@ import { formatUnits, sum } from '../money/amount.ts';
 import type { Failure } from '../money/errors.ts';
 import { lookUp } from '../money/text.ts';
 import type { Keeper } from './keeper.ts';
+import { replyView } from './replies.ts';
 import { typicalTimes } from './timings.ts';
 
 const inCoin = (wei: bigint): string => formatUnits(wei, 18);
@@ -130,7 +131,7 @@ export function viewOf(keeper: Keeper, request: Request): Payment {
     explorer_url: tx_hash && chain?.explorer && `${chain.explorer}/tx/${tx_hash}`,
     settled: request.settled,
     transactions,
-    warnings: request.warnings,
+    ...replyView(keeper, request),
     ...(status === 'awaiting_approval' && approvalView(keeper, request)),
     error,
     reason,

@@ -140,7 +140,7 @@ export interface Request {
   details: Record<string, unknown>;
   warnings: string[];
   repeatKey?: string;
-  terms?: { pay?: bigint; receive?: bigint };
+  terms?: { pay?: bigint; receive?: bigint; deal?: string };
   hold?: Hold;
   approval?: Approval;
   steps: Step[];
@@ -163,9 +163,10 @@ export function statusOf({ steps, ended, approval }: Request): RequestStatus {
   return approval && approval.allowedAtMs === undefined ? 'awaiting_approval' : 'pending';
 }
 
-/** A request that never reached the owner or the signer leaves its id free. */
+/** A request that never reached the owner or the signer leaves its id free, unless a seller has served it. */
 export function keepsId(request: Request): boolean {
-  return request.requestId !== undefined && (!request.ended || request.steps.length > 0 || Boolean(request.approval));
+  const { requestId, ended, steps, approval, details } = request;
+  return requestId !== undefined && (!ended || steps.length > 0 || Boolean(approval ?? details.response));
 }
 
 /** Whether it is ready for its first or next step to be planned and signed. */

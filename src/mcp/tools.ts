@@ -9,6 +9,7 @@ import {
   operations,
 } from '../catalog/operations.ts';
 import type { Connection } from '../client/connection.ts';
+import { jsonLine } from '../client/json-line.ts';
 import { post } from '../client/transport.ts';
 import { LeashError } from '../money/errors.ts';
 import { didYouMean, lookUp, quoted } from '../money/text.ts';
@@ -73,7 +74,7 @@ export async function callTool(
   }
   const envelope = await askInTime(findKeeper, name, withShortWait(input));
   return {
-    content: [{ type: 'text', text: JSON.stringify(envelope) }],
+    content: [{ type: 'text', text: jsonLine(envelope).trimEnd() }],
     structuredContent: { ...envelope },
     isError: !envelope.ok,
   };

@@ -1,4 +1,4 @@
-import type { Details } from '../catalog/payment.ts';
+import type { Details, SellerReply } from '../catalog/payment.ts';
 import type { ChainConfig } from '../chain/config.ts';
 import type { Block, Log } from '../chain/reads.ts';
 import type { Rpc } from '../chain/rpc.ts';
@@ -63,6 +63,8 @@ export interface Outline {
 export interface Terms {
   pay?: bigint;
   receive?: bigint;
+  /** What the protocol chose and must choose again, such as a seller's token and payee. */
+  deal?: string;
 }
 
 export interface Plan extends Outline {
@@ -110,6 +112,10 @@ export interface PlanContext {
   config: Readonly<Partial<Record<string, string>>>;
   /** Whether the policy lets this request use `uniswap-v3`, `0x`, … */
   mayUse(contract: string): boolean;
+  /** Why the policy would refuse this request with these facts. For choosing: the keeper judges the plan itself. */
+  refusal(facts: Facts): Failure | undefined;
+  /** Nothing outside the wallet may change. */
+  preview: boolean;
   /** Labels of the steps already confirmed. They are left out of the plan, whatever a lagging read suggests. */
   done: readonly string[];
   /** The terms of this request's earlier plan, which a new one should keep if it can. */
@@ -120,6 +126,7 @@ export interface PlanContext {
   price(token: Token): Promise<bigint | undefined>;
   /** Simulates calls. The keeper's own check of the same calls reuses this, at no further round trip. */
   rehearse(calls: Call[], probes?: EvmCall[]): Promise<Rehearsal>;
+  seal(text: string): string;
   unseal(sealed: string): string;
 }
 
@@ -138,8 +145,12 @@ export interface Protocol<Input = never, Intent = unknown> {
   explain?(output: Hex, intent: Intent, chain: ChainConfig): Failure | undefined;
   /** What the last transaction's logs say really happened. A surprise is a warning, never an error. */
   report?(intent: Intent, receipt: { logs: Log[]; wallet: Address; chain: ChainConfig; details: Details }): Report;
-  /** Hands a stored authorisation to its payee. It may be called again with the same one. */
-  deliver?(intent: Intent, signed: SignedAuthorization, unseal: PlanContext['unseal']): Promise<Report>;
+  /** Hands a stored authorisation to its payee, and returns the answer if one came. It may be called again with the same one. */
+  deliver?(
+    intent: Intent,
+    signed: SignedAuthorization,
+    unseal: PlanContext['unseal'],
+  ): Promise<SellerReply | undefined>;
 }
 
 export interface Report {

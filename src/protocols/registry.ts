@@ -6,6 +6,7 @@ import { approveRevoke, approveSet } from './allowance/approve.ts';
 import type { Protocol } from './protocol.ts';
 import { swap } from './swap/swap.ts';
 import { transfer } from './transfer/transfer.ts';
+import { x402 } from './x402/x402.ts';
 
 /** The protocol behind each write. */
 export const protocols: Partial<Record<OperationName, Protocol>> = {
@@ -18,4 +19,5 @@ export const protocols: Partial<Record<OperationName, Protocol>> = {
   aave_withdraw: withdraw,
   aave_borrow: borrow,
   aave_repay: repay,
+  x402,
 };

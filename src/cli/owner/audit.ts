@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { succeeded } from '../../catalog/envelope.ts';
 import type { AuditEntry } from '../../catalog/owner-results.ts';
+import { jsonLine } from '../../client/json-line.ts';
 import { dataOf, ownerCall } from '../../client/owner.ts';
 import { inert } from '../../money/text.ts';
-import { jsonLine } from '../json-line.ts';
 import { withPassphrase } from '../passphrase.ts';
 import { type Flow, requireKeeper } from './serve.ts';
 

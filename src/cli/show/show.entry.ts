@@ -59,7 +59,7 @@ export async function show(reply: Reply, command: Command | undefined, sandboxFl
   const name = command ? nameOf(command) : '';
   const text =
     reply.text ?? (reply.ok ? render(name, reply.data) + nextStep(reply.data) : failure(cleaned(reply), command));
-  const { response } = (isPayment(reply.data) ? reply.data : {}) as Partial<Payment>;
+  const { response } = Object(reply.data) as Partial<Payment>;
   const stream = reply.ok || reply.text ? process.stdout : process.stderr;
   const scoped = sandboxFlag ? forSandbox(text) : text;
   // A surface's own text may be a script or a configuration, which must stay as it is.

@@ -15,6 +15,7 @@ import { doctor } from './doctor/doctor.ts';
 import { accountView, overview } from './overview.ts';
 import { addContact, applyPolicy, removeContact, reviewPolicy, setPolicyValue } from './policy.ts';
 import { allowRequest, denyRequest, waitingRequests } from './requests.ts';
+import { allowSeller } from './sellers.ts';
 import { addToken, removeToken } from './tokens.ts';
 import { unfreeze } from './unfreeze.ts';
 
@@ -68,6 +69,7 @@ export const ownerHandlers: { [N in OwnerOperationName]?: OwnerHandler<N> } = {
   requests_ledger: (keeper, { agent, ...filter }) => ledgerPage(keeper, filter, agent),
   requests_allow: allowRequest,
   requests_deny: denyRequest,
+  x402_allow: allowSeller,
   audit_export: auditExport,
   audit_verify: auditVerify,
 };

@@ -20,6 +20,8 @@ export function asGiven(keeper: Keeper, { operation, input }: Order): Record<str
   const given: Record<string, string> = {};
   for (const [name, field] of Object.entries((operations[operation] as Operation).fields)) {
     const value = input[name];
+    // The CLI lowers a price ceiling to the price that a person saw, and their retry must still match.
+    if (name === 'max' && field.type === 'amount') continue;
     if (notCompared.has(name) || value === undefined || value === false || String(value) === '') continue;
     const typed = Array.isArray(value) ? JSON.stringify(value) : String(value).trim();
     const text =

@@ -10,7 +10,8 @@ import type { Address, Token } from '../../money/token.ts';
 import type { Call, PlanContext } from '../../protocols/protocol.ts';
 import { inFlight } from '../funds.ts';
 import type { Keeper } from '../keeper.ts';
-import { unsealText } from '../sealed-text.ts';
+import { sealText, unsealText } from '../sealed-text.ts';
+import { refusalOf } from './judge.ts';
 import { type Rehearsed, rehearse } from './rehearse.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
 
@@ -52,6 +53,9 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
       request.authority !== 'agent' || (lookUp(policy?.chains, chain.name)?.contracts.includes(name) ?? false),
     head: async () => (await snapshot).head,
     price: (token) => once(`price ${token.address}`, () => readPrice(rpc, chain, token)),
+    preview: request.preview,
+    refusal: (facts) => refusalOf(keeper, request, facts),
+    seal: (text) => sealText(keeper, text),
     unseal: (sealed) => unsealText(keeper, sealed),
     async available(token) {
       const [vantage, amount] = await Promise.all([snapshot, balance(token)]);

@@ -10,6 +10,7 @@ import { questions } from '../../policy/rules.ts';
 import type { Fee } from '../../protocols/protocol.ts';
 import type { Keeper } from '../keeper.ts';
 import { ended, record } from '../record.ts';
+import { sealFreeReply } from '../replies.ts';
 import { worstFeeOf } from '../view.ts';
 import { judge } from './judge.ts';
 import { type Quote, shortfall } from './quote.ts';
@@ -91,7 +92,7 @@ export function clear(keeper: Keeper, request: Request, quote: Quote): Cleared {
   }
 
   const usd = spendUsdOf(quote);
-  const details = { ...plan.details, amount_usd: usd === undefined ? undefined : formatUsd(usd) };
+  const details = { ...plan.details, response: undefined, amount_usd: usd === undefined ? undefined : formatUsd(usd) };
   const warnings = [...new Set([...request.warnings, ...(plan.warnings ?? [])])];
   const hold = holdOf(request, chargesOf(request, quote), quote.outflows, rehearsed.fee);
   const asked = matter && request.authority === 'agent' ? questions(matter) : [];
@@ -117,7 +118,10 @@ export function hold(keeper: Keeper, { request, questions: reasons }: Cleared, {
   const save = (next: Request, event: string, data = {}): Request =>
     keeper.ledger.commit((batch) => record(batch, next, event, { operation, description, authority, ...data }));
   // A free resource, or a step that is no longer needed.
-  if (calls.length === 0 && !plan.authorization) return save(ended(request, 'confirmed'), 'nothing_to_pay');
+  if (calls.length === 0 && !plan.authorization) {
+    const response = plan.details.response && sealFreeReply(keeper, request.agent, plan.details.response);
+    return save(ended({ ...request, details: { ...request.details, response } }, 'confirmed'), 'nothing_to_pay');
+  }
   if (request.seq === 0) refuseBacklog(keeper, request, reasons.length > 0);
   if (reasons.length === 0) return save(request, 'held');
 

@@ -2,7 +2,7 @@ import { localAgent } from '../../catalog/wire.ts';
 import { feeBucket } from '../../ledger/charges.ts';
 import { lastRepeat } from '../../ledger/find.ts';
 import { type Request, statusOf } from '../../ledger/request.ts';
-import { LeashError, raise } from '../../money/errors.ts';
+import { type Failure, isLeashError, LeashError, raise, toFailure } from '../../money/errors.ts';
 import type { Facts } from '../../money/facts.ts';
 import { block, type Case } from '../../policy/case.ts';
 import type { Policy } from '../../policy/policy.ts';
@@ -76,6 +76,17 @@ export function judge(
   };
   const refusal = feesOnly ? feeRefusal(matter, feeBucket(request)) : firstRefusal(matter);
   return refusal ? raise(refusal) : matter;
+}
+
+/** What `judge` would refuse these facts with. */
+export function refusalOf(keeper: Keeper, request: Request, facts: Facts): Failure | undefined {
+  try {
+    judge(keeper, request, facts);
+    return undefined;
+  } catch (thrown) {
+    if (isLeashError(thrown)) return toFailure(thrown);
+    throw thrown;
+  }
 }
 
 /** Stops an agent that has forgotten a payment from making it again under a new id. */

@@ -5,6 +5,7 @@ import { inMs, type Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { defaultWaitSeconds, verdictOn, waitOn } from '../verdict.ts';
 import { claim } from './claim.ts';
+import { sendAuthorization, withheldBecause } from './deliver.ts';
 import { clear, hold } from './hold.ts';
 import { judge, refuseRepeat } from './judge.ts';
 import type { Order } from './order.ts';
@@ -12,7 +13,7 @@ import { previewOf } from './preview.ts';
 import { type Quote, quoteFor } from './quote.ts';
 import { refuse } from './refuse.ts';
 import { resolve, unresolved } from './resolve.ts';
-import { send, sendAuthorization } from './send.ts';
+import { send } from './send.ts';
 import { giveUpOrRetry } from './setbacks.ts';
 import { sign } from './sign.ts';
 import { takeTurn } from './turn.ts';
@@ -29,8 +30,7 @@ export async function pay(keeper: Keeper, order: Order): Promise<Payment> {
   const claimed = await claim(keeper, order);
   if (claimed.earlier) {
     if (!order.input.broadcast) return verdictOn(keeper, claimed.earlier, 'replayed_idempotent');
-    await sendAuthorization(keeper, claimed.earlier);
-    return verdictOn(keeper, await waitOn(keeper, claimed.earlier.seq, deadlineMs), 'replayed_idempotent');
+    return replay(keeper, claimed.earlier, deadlineMs);
   }
 
   let request = unresolved(keeper, order);
@@ -63,13 +63,21 @@ export async function pay(keeper: Keeper, order: Order): Promise<Payment> {
 
   // 7 and 8 go on even if the caller stops waiting.
   const sent = advance(keeper, request.seq, { quote, giveUpTurn, forReceipt: waitMs > 0 });
-  if (waitMs === 0 || quote.plan.authorization) await within(sent, Math.max(waitMs, longestSendMs));
+  if (waitMs === 0 || quote.plan.authorization) await within(sent, longestSendMs);
 
   // 9. The watch (../watch) records what the chain does with it.
   return verdictOn(keeper, await waitOn(keeper, request.seq, deadlineMs), 'broadcast');
 }
 
 const longestSendMs = 30_000;
+
+/** Nothing is signed for a retry, but a seller that has not delivered is given the same authorisation again. */
+async function replay(keeper: Keeper, earlier: Request, deadlineMs: number): Promise<Payment> {
+  const withheld = withheldBecause(keeper, earlier);
+  await within(sendAuthorization(keeper, earlier), longestSendMs);
+  const payment = verdictOn(keeper, await waitOn(keeper, earlier.seq, deadlineMs), 'replayed_idempotent');
+  return withheld ? { ...payment, warnings: [...payment.warnings, `It was not resent. ${withheld}`] } : payment;
+}
 
 function within(work: Promise<void>, timeoutMs: number): Promise<void> {
   const timer = new AbortController();

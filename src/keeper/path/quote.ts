@@ -111,6 +111,8 @@ export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote>
   for (let tries = 1; ; tries++) {
     const included = includedCount(keeper, request);
     const quote = await quoteOnce(keeper, request);
+    // A seller has served it for free, and planning again would repeat the request.
+    if (quote.plan.details.response) return quote;
     const short = shortfall(keeper, request, quote);
     // A transfer can do with an old view, since what is in flight is counted; a refusal or a loan cannot.
     const needsLatest = protocolOf(request).serial || short || quote.fault;

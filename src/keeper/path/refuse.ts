@@ -34,7 +34,9 @@ export function refuse(keeper: Keeper, request: Request, thrown: unknown): Leash
   logFault(thrown);
   const failure = toFailure(thrown);
   // Its id stays free and it is never planned again, so what was typed need not be kept.
-  const refused = ended({ ...request, given: {}, intent: undefined }, 'refused', failure);
+  // Nor is a seller's error page, which can echo a secret.
+  const kept = { ...failure, data: failure.data && { ...failure.data, response: undefined } };
+  const refused = ended({ ...request, given: {}, intent: undefined }, 'refused', kept);
   try {
     store(keeper, refused, failure);
   } catch (unwritable) {

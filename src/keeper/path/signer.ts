@@ -43,6 +43,9 @@ const types = {
   ],
 } as const;
 
+/** The newest block can be old. Our own clock makes up for that, but only so far, since it can be wrong. */
+const maxHeadAgeMs = 300_000;
+
 /** Its validity runs on the chain's clock, which is the one that the token checks. */
 export async function signAuthorization(
   keeper: Keeper,
@@ -53,7 +56,8 @@ export async function signAuthorization(
   const { token, to, amount, domain, validSeconds } = authorization;
   const from = request.from as Address;
   const nonce: Hex = `0x${randomBytes(32).toString('hex')}`;
-  const [validAfter, validBefore] = [0, Math.floor(chainTimeMs / 1000) + validSeconds];
+  const nowMs = Math.min(Math.max(Date.now(), chainTimeMs), chainTimeMs + maxHeadAgeMs);
+  const [validAfter, validBefore] = [0, Math.floor(nowMs / 1000) + validSeconds];
   const signature = await signTypedData({
     privateKey: keyOf(keeper, request),
     domain: { ...domain, chainId: request.chainId, verifyingContract: token.address },

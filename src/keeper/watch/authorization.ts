@@ -1,25 +1,29 @@
-import { parseAbi, toEventSelector } from 'viem/utils';
+import { toEventSelector } from 'viem/utils';
 import { word } from '../../chain/erc20.ts';
 import { readContract, toHex } from '../../chain/reads.ts';
 import type { AuthorizationStep, Outcome } from '../../ledger/request.ts';
 import type { Hex } from '../../money/token.ts';
+import { eip3009Abi as abi } from '../../protocols/x402/choose.ts';
 import type { Finding, Look, Watched } from './look.ts';
 import { recordOutcome } from './outcome.ts';
-
-const abi = parseAbi(['function authorizationState(address authorizer, bytes32 nonce) view returns (bool)']);
 
 /** Which transaction used it. Endpoints limit log queries, and the payment is a fact without this. */
 async function findUse(
   { rpc }: Look,
   { authorization, signedAtBlock }: AuthorizationStep,
   toBlock: number,
-): Promise<Hex | undefined> {
+): Promise<Pick<Outcome, 'hash' | 'block'> | undefined> {
   const { token, from, nonce } = authorization;
   const topics = [toEventSelector('AuthorizationUsed(address,bytes32)'), `0x${word(from)}`, nonce];
   const query = { address: token.address, topics, fromBlock: toHex(signedAtBlock), toBlock: toHex(toBlock) };
-  const logs = await rpc.readAlone<{ transactionHash?: Hex }[]>('eth_getLogs', [query]).catch(() => undefined);
+  const logs = await rpc
+    .readAlone<{ transactionHash?: Hex; blockNumber?: Hex }[]>('eth_getLogs', [query])
+    .catch(() => undefined);
   const hash = logs?.[0]?.transactionHash;
-  return hash && /^0x[0-9a-f]{64}$/.test(hash) ? hash : undefined;
+  const block = Number(logs?.[0]?.blockNumber);
+  return hash && /^0x[0-9a-f]{64}$/.test(hash) && block >= signedAtBlock && block <= toBlock
+    ? { hash, block }
+    : undefined;
 }
 
 /** Believes only the token: what the seller answered says nothing of whether the money moved. */
@@ -37,13 +41,19 @@ export async function followAuthorization(
   ]);
   const found =
     (outcome?: Outcome): Finding =>
-    (batch) =>
+    (batch) => {
+      // Two looks can overlap, and then the later one's finding is about a step that has moved on.
+      if (look.keeper.ledger.unsettledAt(request.seq)?.steps[index]?.outcome?.block !== step.outcome?.block) return;
       recordOutcome(look.keeper, batch, request.seq, index, outcome);
+    };
   const seen = { block, feeWei: 0n, seenAtMs: Date.now() };
 
-  if (used && !step.outcome) return found({ ...seen, status: 'confirmed', hash: await findUse(look, step, block) });
-  if (used && step.outcome && safe && step.outcome.block <= safe.number)
-    return found({ ...step.outcome, finalAtMs: safe.timeMs });
+  if (used && !step.outcome) return found({ ...seen, status: 'confirmed', ...(await findUse(look, step, block)) });
+  if (used && step.outcome && safe && step.outcome.block <= safe.number) {
+    // The first query may have failed, or a reorganisation may have moved the use between two looks.
+    const outcome = { ...step.outcome, ...(await findUse(look, step, block)) };
+    return found(outcome.block <= safe.number ? { ...outcome, finalAtMs: safe.timeMs } : outcome);
+  }
   if (used) return undefined;
   if (step.outcome) return step.outcome.block <= block ? found(undefined) : undefined;
   return safe && safe.timeMs >= validBefore * 1000

@@ -1,8 +1,8 @@
 import { type Request, statusOf, wantsStep } from '../../ledger/request.ts';
 import type { Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
+import { sendAuthorization } from '../path/deliver.ts';
 import { advance } from '../path/pay.ts';
-import { sendAuthorization } from '../path/send.ts';
 import { end } from '../record.ts';
 import { watch } from './watch.ts';
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChainConfig } from '../../chain/config.ts';
 import { readBlock, readSafeBlock } from '../../chain/reads.ts';
-import type { Step } from '../../ledger/request.ts';
+import type { Request, Step } from '../../ledger/request.ts';
 import { inMs, isPast, type Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { chainWithId } from '../settings.ts';
@@ -47,6 +47,12 @@ async function lookAt(keeper: Keeper, chain: ChainConfig, steps: Watched<Step>[]
   keeper.ledger.commit((batch) => {
     for (const write of found) write(batch);
   });
+}
+
+/** Looks at one request's unanswered steps, out of turn. */
+export async function lookNow(keeper: Keeper, { chainId, seq }: Request): Promise<void> {
+  const steps = stepsOn(keeper, chainId).filter(({ request, step }) => request.seq === seq && !step.outcome);
+  if (steps.length > 0) await lookAt(keeper, chainWithId(keeper.settings, chainId), steps, false);
 }
 
 const watching = new Set<number>();
