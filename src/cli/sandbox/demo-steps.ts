@@ -1,6 +1,7 @@
 export interface Step {
   /** What the reader is told before the command runs. */
   story?: string;
+  /** `$NAME` stands for a variable that the demo sets. */
   command: string;
   /** Whether it must be refused. */
   refused?: true;
@@ -62,6 +63,13 @@ export const steps: Step[] = [
     shows: /hf-would-drop-below-min:1\.500<2\.0/,
   },
   { command: `aave borrow USDC 100 ${go('loan-2')}`, shows: /^Confirmed: [\s\S]*Health .*2\.2[45]/ },
+  {
+    story: 'An API charges by the call, with x402. The owner allows that seller, and the agent buys one.',
+    command: 'x402 allow $SELLER/weather --passphrase-file $PASSPHRASE_FILE',
+    shows: /asks 0\.01 USDC/,
+    brief: true,
+  },
+  { command: `x402 $SELLER/weather ${go('weather-1')}`, shows: /^Confirmed: Pay 0\.01 USDC[\s\S]*"forecast"/ },
   {
     story: 'Everything is on record, the refusals too.',
     command: 'ledger',

@@ -7,6 +7,9 @@ import { createInterface } from 'node:readline';
 import { succeeded } from '../../catalog/envelope.ts';
 import { dataOf } from '../../client/owner.ts';
 import { LeashError } from '../../money/errors.ts';
+import { readDeployment } from '../../sandbox/deployment.ts';
+import type { Sandbox } from '../../sandbox/sandbox.entry.ts';
+import { startSeller } from '../../sandbox/seller.ts';
 import type { Reply } from '../command.ts';
 import { done, nextSteps, paint } from '../show/style.ts';
 import { whileWaiting } from '../terminal.ts';
@@ -20,7 +23,8 @@ const sandboxForAWhile = '"$@" sandbox up --json; read _; "$@" sandbox down >/de
 
 async function perform({ command, refused, brief, shows }: Step, env: NodeJS.ProcessEnv, say: (text: string) => void) {
   say(`${paint('dim', '$')} ${paint('cyan', `leash ${command}`)}`);
-  const child = spawn(process.execPath, [program, ...command.split(' ')], {
+  const words = command.split(' ').map((word) => word.replace(/\$(\w+)/, (_, name: string) => env[name] ?? ''));
+  const child = spawn(process.execPath, [program, ...words], {
     env,
     stdio: 'pipe',
     timeout: stepTimeoutMs,
@@ -85,12 +89,14 @@ export async function runDemo(out: NodeJS.WriteStream): Promise<Reply> {
   try {
     say(paint('bold', 'Leash, on a local chain with the real Uniswap and Aave contracts and play money.'));
     const [line] = await whileWaiting('Starting', once(createInterface({ input: sandbox.stdout }), 'line'));
-    const { address } = dataOf<{ address: string }>(JSON.parse(line));
+    const { address, rpc_url, passphrase_file } = dataOf<Sandbox>(JSON.parse(line));
+    const seller = await startSeller(rpc_url, readDeployment(__dirname));
+    void cleanedUp.then(seller.stop);
     say(`The wallet ${address} holds 100 ETH and 10,000 USDC.`);
     for (const step of steps) {
       if (sandbox.stdin.writableEnded) throw new LeashError('aborted', 'interrupted', 'The demo was interrupted.');
       if (step.story) say(`\n${paint('bold', step.story)}`);
-      await perform(step, env, say);
+      await perform(step, { ...env, SELLER: seller.url, PASSPHRASE_FILE: passphrase_file }, say);
     }
   } finally {
     sandbox.stdin.end();
