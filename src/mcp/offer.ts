@@ -25,6 +25,8 @@ export function watchOffer(findKeeper: FindKeeper, listed: OperationName[], anno
   let known = listed.join();
   const timer = setInterval(async () => {
     const greeting = await greet(findKeeper);
+    // Each try with a revoked token would be an entry in the audit log.
+    if (!greeting.ok && greeting.error === 'unauthorized') clearInterval(timer);
     // A keeper that is busy or gone says nothing about the policy.
     if (!greeting.ok || offerOf(greeting).join() === known) return;
     known = offerOf(greeting).join();
