@@ -5,6 +5,7 @@ import { openSession, type Session } from '../src/chat/session.ts';
 import { type Chain, startChain } from './support/chain.ts';
 import { type ChatWallet, holdSimulation, startChatWallet } from './support/chat.ts';
 import { calls, pays } from './support/model.ts';
+import { until } from './support/until.ts';
 import { newAddress, passphrase } from './support/wallet.ts';
 
 let chain: Chain;
@@ -147,7 +148,22 @@ test('stopping mid-payment reports it, runs no further call, and follows it up l
     await session.send('and?');
   });
   expect([paid, ...outcomes()]).toEqual([3, 'pending', 'confirmed']);
-  expect(model.requests.at(-1).messages.at(-1).content).toMatch(/is now confirmed/);
+  expect(model.requests.at(-1).messages.at(-1).content).toMatch(/is now confirmed[\s\S]*did not finish/);
+});
+
+test('a cancellation is followed on the request that it acts on', async () => {
+  await chain.pauseMining();
+  await wallet.write('send', { to: '@bob', amount: '1.5', token: 'USDC', request_id: 'stuck', wait: 0 }, wallet.token);
+  model.script(calls('tx_cancel', { id: 'stuck', broadcast: true }));
+  const paid = await gain(wallet.bob, async () => {
+    const pooled = async () => JSON.stringify((await chain.rpc('txpool_inspect')).pending);
+    const original = await pooled();
+    const turn = session.send('cancel it');
+    await until(async () => (await pooled()) !== original);
+    await chain.resumeMining();
+    await turn;
+  });
+  expect([paid, ...outcomes()]).toEqual([0, 'cancelled']);
 });
 
 test('a keeper that dies mid-payment ends the turn, and the id is settled once it is back', async () => {

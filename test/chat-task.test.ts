@@ -79,6 +79,8 @@ test('a payment that needs approval is ended, and the exit code says so whatever
 
   model.script(calls('send', { to: '@alice', amount: '11', token: 'USDC' }));
   expect(await task()).toMatchObject({ code: 1, json: { error: 'approval_required' } });
+  model.script({ text: 'Nothing to do.' });
+  expect(await task()).toMatchObject({ code: 1, json: { error: 'approval_denied' } });
   expect([await wallet.waiting(), await received()]).toEqual([[], [0, 0]]);
 });
 
@@ -100,7 +102,12 @@ test('a task that moved nothing can be run again, but not while it runs', async 
   });
   expect(await task()).toMatchObject({ code: 1, json: { reason: 'model-no-credit' } });
   expect(second.json.reason).toBe('task-running');
-  model.script(pays('@alice', '1'), pays('@alice', '2'));
+  model.script(pays('@alice', '1,0'), pays('@alice', '1'), pays('@alice', '2'));
   expect((await task()).code).toBe(0);
   expect(await received()).toEqual([3, 0]);
+});
+
+test('paying one contact does not hide that another was not paid', async () => {
+  model.script(pays('@carol', '1'), pays('@alice', '1'));
+  expect(await task()).toMatchObject({ code: 1, json: { message: expect.stringContaining('carol') } });
 });

@@ -64,7 +64,6 @@ export async function runTurn(thread: Thread, text: string, options: TurnOptions
     const emit = turn?.emit ?? options.onEvent;
     if (options.signal?.aborted) {
       emit?.({ type: 'notice', text: stopped.message });
-      thread.conversation.news.push('The user stopped the last turn. Do not finish it unless they ask again.');
       return { ended: 'stopped', text: '', failure: stopped };
     }
     const failure = toFailure(thrown);

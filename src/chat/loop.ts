@@ -72,6 +72,10 @@ export async function converse(turn: Turn, model: Model, hello: Hello, text: str
   if (conversation.model !== author) conversation.messages = portable(conversation.messages);
   conversation.model = author;
   const news = conversation.news.splice(0);
+  // Otherwise a model would take up an old order to pay that was stopped, or that a provider's error cut short.
+  if (conversation.messages.length > 0 && conversation.messages.at(-1)?.role !== 'assistant') {
+    news.push('The last turn did not finish. Do none of it unless the user asks again.');
+  }
   const content = news.length > 0 ? `${newsHeading}\n${news.join('\n')}\n\n[The user's message]\n${text}` : text;
   conversation.messages.push({ role: 'user', content });
 

@@ -11,6 +11,7 @@ import { operationOf, requestsOf, taskRequests } from './rerun.ts';
 import { inRun, settleDeadRuns } from './runs.ts';
 import { Score } from './score.ts';
 import { claimTask } from './task-record.ts';
+import type { Requests } from './turn.ts';
 import { verdict } from './verdict.ts';
 
 export interface RunReport {
@@ -52,10 +53,9 @@ async function run(
 /** Answers one question, apart from the main conversation. */
 export function answerOnce(wallet: Connection, text: string, options: TurnOptions): Promise<Envelope<RunReport>> {
   return run(wallet, options, async (thread, scored, score) => {
-    const requests = {
-      ...thread.requests,
-      saw: (envelope: Envelope<Payment>, broadcast: boolean) => broadcast && score.saw(envelope, true),
-    };
+    // A refused preview is an answer to a question, not a failure.
+    const saw: Requests['saw'] = (call, envelope) => Object(call.input).broadcast && score.saw(call, envelope);
+    const requests = { ...thread.requests, saw };
     const result = await runTurn({ ...thread, requests }, text, scored);
     return envelopeOf('ask', { answer: result.text, payments: score.payments }, result.failure ?? score.failure());
   });
@@ -73,10 +73,13 @@ async function recall(thread: Thread, taskId: string, options: TurnOptions): Pro
     const envelope = verdict(operationOf(payment), { ...payment, outcome: 'replayed_idempotent' });
     options.onEvent?.({ type: 'payment', request_id: payment.request_id ?? '', envelope });
     thread.conversation.news.push(
-      `An earlier run of this same job asked for: ${payment.description} It is ${payment.status}.`,
+      `An earlier run of this same job asked for: ${payment.description}. It is ${payment.status}.`,
     );
   }
-  if (earlier.length > 0) thread.conversation.news.push('Do only what is still missing.');
+  if (earlier.length > 0)
+    thread.conversation.news.push(
+      'Do what is still missing, and only that. A payment that was not made may be asked for again.',
+    );
   return earlier;
 }
 
@@ -97,12 +100,12 @@ export async function runTask(
       const earlier = await recall(thread, taskId, options);
       const report = { payments: score.payments, request_id: taskId };
       if (record?.answer !== undefined) {
-        return envelopeOf('task', { ...report, answer: record.answer, replayed: true }, record.undone(score.payments));
+        return envelopeOf('task', { ...report, answer: record.answer, replayed: true }, score.failure());
       }
       const requests = taskRequests(turnOn(thread, {}).keeper, taskId, earlier);
       const result = await runTurn({ ...thread, requests: { ...requests, saw: score.saw } }, text, options);
       const failure = result.failure ?? score.failure();
-      if (!failure) record?.finish(result.text, score.payments);
+      if (!failure) record?.finish(result.text);
       return envelopeOf('task', { ...report, answer: result.text }, failure);
     } finally {
       record?.release();

@@ -48,7 +48,7 @@ function asksFor({ name, input }: AdmittedCall, payment: Payment): boolean {
 }
 
 /** Who is paid, by address and by name (a contact's address can change), or else the kind of operation. */
-function subjectsOf(payment: Payment): string[] {
+export function subjectsOf(payment: Payment): string[] {
   if (!['send', 'approve_set'].includes(operationOf(payment))) return [payment.kind];
   return [payment.to, payment.spender, payment.to_name && `@${payment.to_name}`].filter(
     (subject) => subject !== undefined,

@@ -1,24 +1,19 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import type { Envelope } from '../catalog/envelope.ts';
-import type { Payment } from '../catalog/payment.ts';
 import type { Connection } from '../client/connection.ts';
-import { type Failure, LeashError } from '../money/errors.ts';
+import { LeashError } from '../money/errors.ts';
 import { tryLock } from './lock.ts';
 import { readStored, writeStored } from './stored.ts';
 
 interface Stored {
   text_sha256: string;
-  /** Set once a run has ended well, with the requests that it relied on. */
+  /** Set once a run has ended well. */
   answer?: string;
-  request_ids?: string[];
 }
 
 export interface TaskRecord {
   answer?: string;
-  finish(answer: string, payments: Envelope<Payment>[]): void;
-  /** A payment that was pending when the task finished, and has failed since. */
-  undone(payments: Envelope<Payment>[]): Failure | undefined;
+  finish(answer: string): void;
   release(): void;
 }
 
@@ -45,17 +40,7 @@ export function claimTask({ home }: Connection, taskId: string, text: string): T
     }
     return {
       answer: stored?.answer,
-      finish(answer, payments) {
-        writeStored(file, {
-          text_sha256,
-          answer,
-          request_ids: payments.filter(({ ok }) => ok).map(({ data }) => data?.request_id),
-        });
-      },
-      undone: (payments) =>
-        payments
-          .filter((payment) => !payment.ok)
-          .find(({ data }) => stored?.request_ids?.includes(String(data?.request_id))),
+      finish: (answer) => writeStored(file, { text_sha256, answer }),
       release,
     };
   } catch (thrown) {

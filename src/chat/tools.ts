@@ -1,8 +1,8 @@
 import { type Envelope, failed } from '../catalog/envelope.ts';
-import { operations } from '../catalog/operations.ts';
+import { type Operation, operations } from '../catalog/operations.ts';
 import type { Payment } from '../catalog/payment.ts';
 import { call } from '../client/agent.ts';
-import { inert } from '../money/text.ts';
+import { inert, lookUp } from '../money/text.ts';
 import { type AdmittedCall, admit, type ToolCall } from './floor.ts';
 import { pay } from './payments.ts';
 import type { Turn } from './turn.ts';
@@ -39,7 +39,7 @@ export async function runTool(
     const name = asked.name.replace(/[^\w.-]/g, '?').slice(0, 40);
     const refusal = failed(name, thrown);
     turn.emit({ type: 'tool', line: name, refusal: refusal.message });
-    turn.requests.saw?.(refusal, false);
+    if (lookUp<Operation>(operations, asked.name)?.effect === 'write') turn.requests.saw?.(asked, refusal);
     return refusal;
   }
   const { name, input } = admitted;
@@ -51,13 +51,13 @@ export async function runTool(
     if (instead && !instead.ok)
       turn.emit({ type: 'error', error: instead.error, reason: instead.reason, message: instead.message });
     const envelope = instead ?? (await pay(turn, admitted, beforePayment));
-    turn.requests.saw?.(envelope, true);
+    turn.requests.saw?.(admitted, envelope);
     return envelope;
   }
   const envelope = await call(turn.keeper, name, input as never, effect === 'control' ? undefined : turn.signal);
   if (turn.signal.aborted && !envelope.ok) throw turn.signal.reason;
   turn.emit({ type: 'tool', line, ...(!envelope.ok && { refusal: envelope.message }) });
-  if (effect === 'write') turn.requests.saw?.(envelope as Envelope<Payment>, false);
+  if (effect === 'write') turn.requests.saw?.(admitted, envelope as Envelope<Payment>);
   if (name === 'freeze' && envelope.ok) {
     turn.emit({ type: 'notice', text: 'The wallet is frozen. `leash unfreeze` lets payments flow again.' });
   }

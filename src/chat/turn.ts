@@ -3,7 +3,7 @@ import type { Payment } from '../catalog/payment.ts';
 import type { Connection } from '../client/connection.ts';
 import type { Conversation } from './conversation.ts';
 import type { Ask, ChatEvent } from './events.ts';
-import type { AdmittedCall } from './floor.ts';
+import type { AdmittedCall, ToolCall } from './floor.ts';
 
 /** How a run names its payments. A task's version also stops the payments of its earlier runs. */
 export interface Requests {
@@ -11,7 +11,7 @@ export interface Requests {
   /** An answer to give in place of making this payment. */
   instead?(call: AdmittedCall): Promise<Envelope<Payment> | undefined>;
   /** Told every write's last answer, previews too. */
-  saw?(envelope: Envelope<Payment>, broadcast: boolean): void;
+  saw?(call: ToolCall, envelope: Envelope<Payment>): void;
 }
 
 /** What the parts of one turn share. */
