@@ -5,6 +5,6 @@ import { statSync } from 'node:fs';
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
-  execFileSync('npm', ['ci', '--ignore-scripts', '--include=dev'], { stdio: 'inherit' });
+  execFileSync('npm', ['install', '--no-save', '--ignore-scripts', '--include=dev'], { stdio: 'inherit' });
 }
 await import('./build.mjs');

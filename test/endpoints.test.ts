@@ -180,5 +180,6 @@ scenario('no secret is in a reply, a log, the ledger or an argument', {}, async 
   const everything = JSON.stringify(seen) + files.map((path) => readFileSync(path, 'latin1')).join('');
   expect(everything).toContain('answered HTTP 401');
   expect(everything).toContain('timed out');
-  for (const secret of [marker, passphrase, wallet.privateKey.slice(2, 50)]) expect(everything).not.toContain(secret);
+  for (const secret of [marker, passphrase, wallet.privateKey.slice(2, 50)])
+    expect(everything.includes(secret), secret).toBe(false);
 });

@@ -8,6 +8,7 @@ import { recordOwnerAction } from './audit.ts';
 import { Keeper } from './keeper.ts';
 import { takeLock } from './lock.ts';
 import { logFault, logTo } from './log.ts';
+import { prepareSigner } from './path/signer.ts';
 import { listenForAgents, listenOnSocket, refusePlainOffLoopback } from './serve/listen.ts';
 import { startTending } from './watch/tend.ts';
 import { startWebhook } from './webhook.ts';
@@ -44,7 +45,9 @@ async function start(): Promise<KeeperStarted> {
   chmodSync(files.home, 0o700);
   logTo(files.log);
   takeLock(files.lock, () => process.exit(1));
-  const vault = await openVault(files.vault, passphrase);
+  const opening = openVault(files.vault, passphrase);
+  prepareSigner();
+  const vault = await opening;
   refuseInspector();
 
   const keeper = new Keeper(files, vault, options);

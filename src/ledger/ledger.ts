@@ -97,12 +97,15 @@ export class Ledger {
     return usageOf(this.get('total', key) ?? 0n, timeline, held, nowMs);
   }
 
-  /** Writes a batch and syncs it to disk. If that fails, nothing has changed. */
-  commit<T>(fill: (batch: Batch) => T): T {
+  /**
+   * Writes a batch and syncs it to disk. If that fails, nothing has changed. Only two things need not wait for the
+   * disk: a refusal, and an unsigned hold, which recovery would free and which its signature's commit syncs.
+   */
+  commit<T>(fill: (batch: Batch) => T, { synced = true } = {}): T {
     const batch = new Batch(this.seal, this.#loaded);
     const result = fill(batch);
     try {
-      this.tables.transaction(() => batch.writeTo(this.tables));
+      this.tables.transaction(() => batch.writeTo(this.tables), synced);
     } catch (thrown) {
       const cause = (thrown as NodeJS.ErrnoException).code ?? 'unknown';
       const message = `The ledger cannot be written (${cause}), so nothing new is signed. The owner should check the disk; then repeat with the same request id.`;
@@ -153,7 +156,7 @@ export class Ledger {
   }
 
   #readDataVersion(): number | undefined {
-    return this.tables.one<{ data_version: number }>('SELECT * FROM pragma_data_version')?.data_version;
+    return this.tables.one<{ data_version: number }>('PRAGMA data_version')?.data_version;
   }
 
   #apply({ head, requests, state }: Batch): void {

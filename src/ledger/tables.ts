@@ -30,6 +30,7 @@ export function columnsOf(request: Request): Value[] {
 /** A connection that prepares each statement once. */
 export class Tables {
   readonly #statements = new Map<string, Database.Statement>();
+  #synced = true;
 
   constructor(readonly db: Connection) {}
 
@@ -51,7 +52,10 @@ export class Tables {
     return this.#statement(sql).all(values) as Row[];
   }
 
-  transaction(work: () => void): void {
+  /** Without `synced` it outlasts a crash of the keeper at once, and a power cut from the next synced commit on. */
+  transaction(work: () => void, synced = true): void {
+    if (synced !== this.#synced) this.db.exec(`PRAGMA synchronous = ${synced ? 'FULL' : 'NORMAL'}`);
+    this.#synced = synced;
     try {
       this.db.exec('BEGIN IMMEDIATE');
       work();

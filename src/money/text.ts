@@ -10,9 +10,14 @@ export function inert(text: string, maxLength = 200): string {
   return line.length > maxLength ? `${line.slice(0, maxLength - 1)}…` : line;
 }
 
+/** Cuts short what may be a private key that was pasted in the wrong place. */
+export function withoutKeys(text: string): string {
+  return text.replace(/[0-9a-f]{60,}/gi, (digits) => `${digits.slice(0, 6)}…`);
+}
+
 /** Outside text inside one of our sentences. */
 export function quoted(text: string, maxLength = 80): string {
-  return JSON.stringify(inert(text, maxLength));
+  return JSON.stringify(inert(withoutKeys(text), maxLength));
 }
 
 function editDistance(a: string, b: string): number {

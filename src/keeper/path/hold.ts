@@ -116,7 +116,9 @@ function refuseBacklog(keeper: Keeper, { agent }: Request, asking: boolean): voi
 export function hold(keeper: Keeper, { request, questions: reasons }: Cleared, { plan, calls }: Quote): Request {
   const { description, operation, authority } = request;
   const save = (next: Request, event: string, data = {}): Request =>
-    keeper.ledger.commit((batch) => record(batch, next, event, { operation, description, authority, ...data }));
+    keeper.ledger.commit((batch) => record(batch, next, event, { operation, description, authority, ...data }), {
+      synced: event !== 'held',
+    });
   // A free resource, or a step that is no longer needed.
   if (calls.length === 0 && !plan.authorization) {
     const response = plan.details.response && sealFreeReply(keeper, request.agent, plan.details.response);

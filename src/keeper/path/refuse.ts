@@ -23,8 +23,10 @@ function store(keeper: Keeper, refused: Request, failure: Failure): void {
   // A flood is counted in one row, so that it cannot fill the disk.
   const counted = earlier && (same || !newRows.take(refused.agent));
   const data = { reason: failure.reason, operation: refused.operation, description: refused.description };
-  const saved = keeper.ledger.commit((batch) =>
-    counted ? batch.save({ ...earlier, count: earlier.count + 1 }) : record(batch, refused, 'refused', data),
+  const saved = keeper.ledger.commit(
+    (batch) =>
+      counted ? batch.save({ ...earlier, count: earlier.count + 1 }) : record(batch, refused, 'refused', data),
+    { synced: false },
   );
   latest.set(kind, saved);
 }

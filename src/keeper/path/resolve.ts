@@ -1,6 +1,6 @@
 import type { Request } from '../../ledger/request.ts';
 import type { Facts } from '../../money/facts.ts';
-import { inert } from '../../money/text.ts';
+import { inert, withoutKeys } from '../../money/text.ts';
 import type { Outline, ResolveContext } from '../../protocols/protocol.ts';
 import type { Keeper } from '../keeper.ts';
 import { resolveParty } from '../parties.ts';
@@ -28,8 +28,7 @@ export function unresolved(keeper: Keeper, order: Order): Request {
     operation,
     given,
     kind: operation,
-    // A key pasted in the wrong place must not be kept.
-    description: inert([operation.replace('_', ' '), ...typed].join(' ').replace(/[0-9a-f]{64,}/gi, '…')),
+    description: inert(withoutKeys([operation.replace('_', ' '), ...typed].join(' '))),
     details: {},
     warnings: authority === 'owner' ? ["Made by the owner, outside the policy's rules."] : [],
     steps: [],

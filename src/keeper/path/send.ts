@@ -1,5 +1,6 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { broadcast } from '../../chain/broadcast.ts';
-import { readReceipt } from '../../chain/reads.ts';
+import { type Receipt, readReceipt } from '../../chain/reads.ts';
 import type { Request, TransactionStep } from '../../ledger/request.ts';
 import type { Hex } from '../../money/token.ts';
 import type { Keeper } from '../keeper.ts';
@@ -25,7 +26,19 @@ export async function sendTransaction(
   const sent = await broadcast(rpc, attempt.raw, attempt.hash, forReceipt);
   sending.underpriced = sent === 'underpriced';
   const receipt = typeof sent === 'object' ? sent : forReceipt ? await readReceipt(rpc, attempt.hash) : undefined;
-  if (receipt) keeper.ledger.commit((batch) => recordReceipt(keeper, batch, request.seq, receipt));
+  if (receipt) await storeReceipt(keeper, request.seq, receipt);
+}
+
+const arrived: { seq: number; receipt: Receipt }[] = [];
+
+/** Receipts that arrive together share one sync to disk. */
+async function storeReceipt(keeper: Keeper, seq: number, receipt: Receipt): Promise<void> {
+  if (arrived.push({ seq, receipt }) > 1) return;
+  await nextTurn();
+  const together = arrived.splice(0);
+  keeper.ledger.commit((batch) => {
+    for (const entry of together) recordReceipt(keeper, batch, entry.seq, entry.receipt);
+  });
 }
 
 /** Releases a request's stored step. It never throws: whatever goes wrong now, the watch takes it from here. */

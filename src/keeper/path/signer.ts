@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { signTransaction, signTypedData } from 'viem/accounts';
+import { privateKeyToAddress, signTransaction, signTypedData } from 'viem/accounts';
 import { keccak256 } from 'viem/utils';
 import type { Attempt, Request, TransactionStep } from '../../ledger/request.ts';
 import { LeashError } from '../../money/errors.ts';
@@ -13,6 +13,11 @@ function keyOf(keeper: Keeper, { from }: Request): Hex {
   const account = keeper.vault.contents.accounts.find(({ address }) => address === from);
   if (!account) throw new LeashError('vault_error', 'no-key', `The vault has no key for ${from}.`);
   return account.privateKey;
+}
+
+/** The curve's tables take as long to build as a hundred signatures, so that is done before the first payment. */
+export function prepareSigner(): void {
+  privateKeyToAddress(`0x${'1'.repeat(64)}`);
 }
 
 export async function signAttempt(
