@@ -3,7 +3,7 @@ import type { Answer, Call } from './proxy-hooks.ts';
 import type { ProxyServer } from './proxy-server.ts';
 
 /** Which parameter of a method names the block. */
-const BLOCK_PARAM: Record<string, number> = {
+export const blockParameter: Record<string, number> = {
   eth_getBlockByNumber: 0,
   eth_getBlockReceipts: 0,
   eth_call: 1,
@@ -38,7 +38,7 @@ export function lagReads(proxy: ProxyServer, blocks: number): () => void {
       return next({ ...call, params: [{ ...params[0], fromBlock: hex(from), toBlock: hex(to) }] });
     }
 
-    const index = BLOCK_PARAM[method];
+    const index = blockParameter[method];
     if (index === undefined) {
       const answer = await next();
       return Number(answer.result?.blockNumber ?? answer.result?.number) > head ? { result: null } : answer;
@@ -49,7 +49,7 @@ export function lagReads(proxy: ProxyServer, blocks: number): () => void {
   }
 
   const byHash = ['eth_getTransactionReceipt', 'eth_getTransactionByHash', 'eth_getBlockByHash'];
-  return proxy.onCall(lagged, { methods: ['eth_blockNumber', 'eth_getLogs', ...byHash, ...Object.keys(BLOCK_PARAM)] });
+  return proxy.onCall(lagged, { methods: ['eth_blockNumber', 'eth_getLogs', ...byHash, ...Object.keys(blockParameter)] });
 }
 
 /** As Base's public endpoint does: code -32614, and HTTP 413 when the call came alone. */
