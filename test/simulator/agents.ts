@@ -9,6 +9,10 @@ const atOnce = 32;
 const reads = ['balance', 'portfolio', 'ledger', 'policy_show', 'aave_positions', 'book_list', 'history'];
 const acts = { pay: 68, replay: 9, 'reuse an id': 2, preview: 3, 'look up': 6, read: 8, overreach: 3, bypass: 1 };
 
+const mayPass = ({ error, reason }: Json) =>
+  ['rpc_error', 'internal_error'].includes(error) ||
+  ['interrupted', 'wallet-frozen', 'policy-changed-not-applied'].includes(reason);
+
 export function createAgents(world: World) {
   const { call, insist, history } = world;
   const newIntent = intentMaker(world);
@@ -25,8 +29,8 @@ export function createAgents(world: World) {
   async function pay(intent: Intent, random: Random): Promise<void> {
     const twin = random.chance(0.12) ? write(intent, random) : undefined;
     let reply = await write(intent, random);
-    if (['rpc_error', 'internal_error'].includes(reply.error) || reply.reason === 'interrupted') {
-      await sleep(random.int(50, 400));
+    for (let tries = 0; tries < 3 && mayPass(reply); tries++) {
+      await sleep(random.int(100, 600));
       reply = await write(intent, random);
     }
     const about = (operation: string, input: object, caller = intent.agent) =>
@@ -40,8 +44,8 @@ export function createAgents(world: World) {
       else if (next === 'owner cancels' && tx_hash) await about('tx_cancel', { ...broadcast, id: tx_hash }, 'owner');
     }
     await twin;
-    // A refusal takes no time, and would otherwise use up the run while the wallet is frozen.
-    if (!reply.ok) await sleep(random.int(100, 500));
+    // A refusal takes no time, and would otherwise use up the run while a limit is reached.
+    if (!reply.ok) await sleep(random.int(50, 400));
   }
 
   /** With its token, with none, and now and then with a guess, which slows the owner down too. */

@@ -40,7 +40,9 @@ function atHeight(call: Call, height: number, lagging: boolean): Call | Answer {
   const tag = call.params[index] ?? 'latest';
   const block = tag.startsWith('0x') ? Number(tag) : tag === 'safe' ? height - safeDepth : height;
   if (block > height) return index === 0 ? { result: null } : { error: { code: -32000, message: 'header not found' } };
-  return lagging || block < height ? { ...call, params: call.params.toSpliced(index, 1, hex(Math.max(0, block))) } : call;
+  return lagging || block < height
+    ? { ...call, params: call.params.toSpliced(index, 1, hex(Math.max(0, block))) }
+    : call;
 }
 
 export function serveEndpoints(world: World, network: Network) {
@@ -80,7 +82,9 @@ export function serveEndpoints(world: World, network: Network) {
   proxy.onExchange(async (exchange, next) => {
     proxy.reset();
     const { path, calls, isBatch } = exchange;
-    const hitting = [...endpoints.troubles].filter(({ endpoint, share }) => path.includes(endpoint) && random.chance(share));
+    const hitting = [...endpoints.troubles].filter(
+      ({ endpoint, share }) => path.includes(endpoint) && random.chance(share),
+    );
     const hits = new Set<string>(hitting.map(({ kind }) => kind));
     const sending = calls.find(({ method }) => SENDS.includes(method));
     if (!sending) hits.delete('send swallowed');
@@ -97,7 +101,8 @@ export function serveEndpoints(world: World, network: Network) {
     if (hits.has('hang')) return 'hang';
     if (hits.has('reply dropped')) return 'drop';
     if (hits.has('HTTP 504')) return { status: 504, body: `<html>${path} timed out</html>` };
-    if (hits.has('garbage')) return { status: 200, body: random.pick(['', '[]', '{"jsonrpc":"2.0","id":0,"resu', path]) };
+    if (hits.has('garbage'))
+      return { status: 200, body: random.pick(['', '[]', '{"jsonrpc":"2.0","id":0,"resu', path]) };
     if (hits.has('call refused'))
       answers[random.int(0, calls.length - 1)] = { error: { code: -32603, message: `internal error at ${path}` } };
     const body = calls.map(({ id }, index) => ({ ...answers[index], jsonrpc: '2.0', id }));

@@ -7,12 +7,12 @@ import { agents, type World } from './world.ts';
 const kinds = {
   send: 72,
   x402: 0,
-  swap: 4,
-  approve_set: 2,
+  swap: 2,
+  approve_set: 1,
   approve_revoke: 1,
   aave_supply: 2,
   aave_withdraw: 1,
-  aave_borrow: 3,
+  aave_borrow: 2,
   aave_repay: 1,
 };
 
@@ -26,6 +26,9 @@ function uniqueAmount(taken: Set<bigint>, random: Random, asset: Asset, usd: num
 }
 
 export function intentMaker(world: World) {
+  // Requests that take turns are slow, so each seed favours one kind of them, for those to meet each other.
+  const favourite = (['aave_borrow', 'swap', 'aave_borrow', 'approve_set'] as const)[world.seed % 4] ?? 'swap';
+  const mix = { ...kinds, [favourite]: kinds[favourite] + 8 };
   const taken = new Set<bigint>();
   const counts = new Map<string, number>();
   const { stranger, thief, spender, seller } = world.others;
@@ -78,7 +81,7 @@ export function intentMaker(world: World) {
   /** Agents number their requests alike, so an id is only ever unique to its agent. */
   return (random: Random, given: Partial<Intent> = {}): Intent => {
     const { agent = random.pick(agents), account = random.chance(0.3) ? 'side' : 'main' } = given;
-    const operation = (given.operation ?? random.weighted(kinds)) as keyof typeof kinds;
+    const operation = (given.operation ?? random.weighted(mix)) as keyof typeof kinds;
     counts.set(agent, (counts.get(agent) ?? 0) + 1);
     const id = given.id ?? `r${counts.get(agent)}`;
     const { input, ...rest } = terms(operation, random, given);

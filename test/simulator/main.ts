@@ -62,7 +62,9 @@ async function runMutants(folder: string): Promise<boolean> {
       const counts = [...groupBy(violations, ({ promise }) => promise)].map(([name, all]) => `${name} ${all.length}`);
       const proof = violations.find(({ promise }) => promise === mutant.breaks);
       caught = proof !== undefined;
-      console.log(`${mutant.name}, seed ${seed}: ${proof ? `caught (${counts.join(', ')})\n  ${proof.what}` : 'missed'}`);
+      console.log(
+        `${mutant.name}, seed ${seed}: ${proof ? `caught (${counts.join(', ')})\n  ${proof.what}` : 'missed'}`,
+      );
     }
     if (!caught) survivors++;
   }

@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import type { Json } from './check/history.ts';
 import { createPool, type Pooled } from './pool.ts';
+import { randomFor } from './random.ts';
 import type { World } from './world.ts';
 
 export const usualBaseFee = 10n ** 9n;
@@ -20,6 +21,7 @@ export type Network = Awaited<ReturnType<typeof startNetwork>>;
 export async function startNetwork(world: World) {
   const { history, wallet, chain } = world;
   const { admin } = chain.deployment.contracts;
+  const random = randomFor(world.seed, 'blocks');
   const rpc = wallet.proxy.upstream;
   const first = await rpc('eth_getBlockByNumber', 'latest', false);
   const state = { head: Number(first.number), time: Number(first.timestamp), aheadSeconds: 0, baseFee: usualBaseFee };
@@ -42,8 +44,9 @@ export async function startNetwork(world: World) {
   }
 
   async function mine(): Promise<void> {
-    const [ours, theirs] = [pool.ready(state.baseFee), outside.splice(0)];
-    await rpc('anvil_setNextBlockBaseFeePerGas', hex(state.baseFee));
+    const baseFee = (state.baseFee * BigInt(random.int(95, 105))) / 100n;
+    const [ours, theirs] = [pool.ready(baseFee), outside.splice(0)];
+    await rpc('anvil_setNextBlockBaseFeePerGas', hex(baseFee));
     const sent = new Map<string, Pooled>();
     const unfunded = new Set<string>();
     for (const transaction of ours) {
@@ -96,6 +99,8 @@ export async function startNetwork(world: World) {
             if (remembered) pool.add(transaction);
           }
         }
+        // The same transaction may fare differently on the new branch.
+        await world.moody.setReverting(random.chance(0.4));
         for (let left = depth; left > 0; left--) await mine();
       }),
   };

@@ -35,7 +35,9 @@ export async function answerRequests(world: World, decide: () => string | undefi
     const sharing = world.history.intents.filter((one) => one.agent === agent && one.id === request_id);
     const intent = sharing.find(({ amount }) => `${amount}` === amount_wei);
     const operation = decide();
-    return operation && world.call('owner', operation, operation === 'requests_allow' ? { id, wait: 0 } : { id }, { intent });
+    return (
+      operation && world.call('owner', operation, operation === 'requests_allow' ? { id, wait: 0 } : { id }, { intent })
+    );
   });
   await Promise.all(answers);
 }
@@ -43,7 +45,9 @@ export async function answerRequests(world: World, decide: () => string | undefi
 export const own = (world: World) =>
   Promise.all([
     every(world, 'answers', [100, 500], (random) =>
-      answerRequests(world, () => random.pick(['requests_allow', 'requests_allow', 'requests_deny', undefined, undefined])),
+      answerRequests(world, () =>
+        random.pick(['requests_allow', 'requests_allow', 'requests_deny', undefined, undefined]),
+      ),
     ),
     every(world, 'policy', [800, 2500], async (random) => {
       const text = await changePolicy(world, random);

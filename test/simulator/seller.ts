@@ -27,10 +27,12 @@ export async function startSeller(world: World, network: Network) {
   function take({ authorization: { from, to, value, validAfter, validBefore, nonce }, signature }: Json) {
     const seen = { atMs: performance.now(), chainTime: network.state.time };
     const parties = { from: from.toLowerCase(), to: to.toLowerCase() };
-    if (!history.signatures.has(nonce)) history.signatures.set(nonce, { hash: nonce, ...parties, value: BigInt(value), ...seen });
+    if (!history.signatures.has(nonce))
+      history.signatures.set(nonce, { hash: nonce, ...parties, value: BigInt(value), ...seen });
     const data = encodeFunctionData({ abi, args: [from, to, value, validAfter, validBefore, nonce, signature] });
     const delayMs = random.pick([0, 0, 0, 0, 300, 2000, undefined]);
-    if (delayMs !== undefined) setTimeout(() => network.outside.push({ to: asset, data, signature: nonce }), delayMs).unref();
+    if (delayMs !== undefined)
+      setTimeout(() => network.outside.push({ to: asset, data, signature: nonce }), delayMs).unref();
   }
 
   const server = createServer(({ url = '/', headers }, response) => {

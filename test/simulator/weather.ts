@@ -45,7 +45,10 @@ function chainWeather(world: World, { state, pool, outside, reorganise, read }: 
     // The side account is kept poor, so that its balance binds too.
     every(world, 'deposits', [500, 1500], () => {
       outside.push({ to: accounts.side as string, value: `0x${(10n ** 16n).toString(16)}` });
-      outside.push({ to: contracts.USDC, data: `0x40c10f19${abiWord(accounts.side as string)}${abiWord(15_000_000n)}` });
+      outside.push({
+        to: contracts.USDC,
+        data: `0x40c10f19${abiWord(accounts.side as string)}${abiWord(15_000_000n)}`,
+      });
     }),
   ];
 }

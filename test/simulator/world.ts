@@ -92,7 +92,10 @@ export async function createWorld(seed: number) {
     history,
     moody,
     contacts: { ...addresses('alice', 'bob', 'carol'), moody: moody.address.toLowerCase() } as Record<string, string>,
-    others: addresses('stranger', 'thief', 'spender', 'seller') as Record<'stranger' | 'thief' | 'spender' | 'seller', string>,
+    others: addresses('stranger', 'thief', 'spender', 'seller') as Record<
+      'stranger' | 'thief' | 'spender' | 'seller',
+      string
+    >,
     sellerUrl: '',
     /** The agents have finished, and no new fault begins. */
     calm: false,

@@ -49,7 +49,9 @@ export function lagReads(proxy: ProxyServer, blocks: number): () => void {
   }
 
   const byHash = ['eth_getTransactionReceipt', 'eth_getTransactionByHash', 'eth_getBlockByHash'];
-  return proxy.onCall(lagged, { methods: ['eth_blockNumber', 'eth_getLogs', ...byHash, ...Object.keys(blockParameter)] });
+  return proxy.onCall(lagged, {
+    methods: ['eth_blockNumber', 'eth_getLogs', ...byHash, ...Object.keys(blockParameter)],
+  });
 }
 
 /** As Base's public endpoint does: code -32614, and HTTP 413 when the call came alone. */

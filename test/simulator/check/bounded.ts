@@ -32,7 +32,13 @@ export function chargesOn(evidence: Evidence): Charge[] {
     if (!intent) return [];
     const doubtful = role === 'cancel' && evidence.callsOf(intent).some((c) => c.operation === 'tx_cancel' && c.owner);
     const charge = (bucket: Bucket, amount: bigint, by: Signed): Charge[] =>
-      [bucket, `${intent.agent} ${bucket}`].map((pot) => ({ pot, amount, signed: by, blockTime: mined.time, doubtful }));
+      [bucket, `${intent.agent} ${bucket}`].map((pot) => ({
+        pot,
+        amount,
+        signed: by,
+        blockTime: mined.time,
+        doubtful,
+      }));
     if (intent.bypass) return [];
     const fee = mined.from === signed.from ? charge('fees', mined.feeWei, signed) : [];
     if (role !== 'payment' || !mined.ok || !spends(intent)) return fee;

@@ -36,9 +36,15 @@ function tallyOf(evidence: Evidence): Tally {
   for (const { type } of history.end.audit)
     if (['replaced', 'reorganised', 'owner.allowed'].includes(type)) count(tally, 'in the audit log', type);
   const overturned = statesShown(evidence).filter(
-    ({ state, intent }) => ['reverted', 'cancelled'].includes(state.status) && state.tx_hash && evidence.paymentOf(intent),
+    ({ state, intent }) =>
+      ['reverted', 'cancelled'].includes(state.status) && state.tx_hash && evidence.paymentOf(intent),
   );
-  count(tally, 'on the chain', 'paid after an unsettled revert or cancel', new Set(overturned.map((one) => one.intent)).size);
+  count(
+    tally,
+    'on the chain',
+    'paid after an unsettled revert or cancel',
+    new Set(overturned.map((one) => one.intent)).size,
+  );
   return tally;
 }
 
@@ -62,7 +68,9 @@ function traceOf(evidence: Evidence, intent: Intent): string {
     const near = times.some((other) => Math.abs(other - atMs) < 500);
     if (near && !kind.startsWith('rpc')) lines.push([atMs, `! ${kind}`]);
   }
-  const entries = history.end.audit.filter(({ agent, data }) => agent === intent.agent && data.request_id === intent.id);
+  const entries = history.end.audit.filter(
+    ({ agent, data }) => agent === intent.agent && data.request_id === intent.id,
+  );
   return [
     ...lines.toSorted(([a], [b]) => a - b).map(([atMs, text]) => `${(atMs / 1000).toFixed(3).padStart(9)} ${text}`),
     ...evidence.landedFor(intent).map(({ mined }) => `    final ${mined.hash} is in block ${mined.block}`),

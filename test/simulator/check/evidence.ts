@@ -50,7 +50,8 @@ function recogniser({ intents, contracts }: History) {
     if (selector !== '0x095ea7b3') return payment();
     const spender = addressIn(first);
     if (BigInt(`0x${second}`) === 0n) return payment(byPayee.get(spender));
-    if (spender !== contracts.router && spender !== contracts.pool) return payment(find(second, 'approve_set'), spender);
+    if (spender !== contracts.router && spender !== contracts.pool)
+      return payment(find(second, 'approve_set'), spender);
     const prepared = find(second, 'swap', 'aave_supply', 'aave_repay');
     return prepared ? { role: 'allowance', intent: prepared } : payment(find(second, 'approve_set'));
   };

@@ -25,7 +25,8 @@ function* nothingLeft({ history: { end, intents, calls }, slots, landed }: Evide
 /** Nobody else has the keys or touches the ledger, so the keeper has no cause to freeze itself or to stop. */
 function* noFalseAlarm({ history: { end, faults, texts } }: Evidence): Generator<Violation> {
   for (const { type, data } of end.audit)
-    if (type === 'frozen' && data.cause === 'tamper') yield { promise: 'live', what: `it froze itself: ${data.reason}` };
+    if (type === 'frozen' && data.cause === 'tamper')
+      yield { promise: 'live', what: `it froze itself: ${data.reason}` };
   if (faults.some(({ kind }) => kind === 'keeper stopped by itself'))
     yield { promise: 'live', what: `the keeper stopped by itself:\n${texts['keeper.log']?.slice(-2000)}` };
 }

@@ -12,7 +12,10 @@ function* paidOnce({ paid }: Evidence): Generator<Violation> {
 
 /** A second signature that did not land could have. */
 function* signedOnce({ signed, slots }: Evidence): Generator<Violation> {
-  for (const [key, all] of groupBy(signed, ({ intent, role }) => intent && role !== 'cancel' && `${keyOf(intent)} ${role}`)) {
+  for (const [key, all] of groupBy(
+    signed,
+    ({ intent, role }) => intent && role !== 'cancel' && `${keyOf(intent)} ${role}`,
+  )) {
     const nonces = new Set(all.map(({ from, nonce, hash }) => `${from} ${nonce ?? hash}`));
     const what = `the same step was signed under the nonces ${[...nonces].join(', ')}`;
     if (key && nonces.size > 1) yield { promise: 'exactly once', what, intent: all[0]?.intent };

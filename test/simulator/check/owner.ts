@@ -59,7 +59,10 @@ function* stoppedMeansStopped(evidence: Evidence): Generator<Violation> {
     if (type === 'frozen' || type === 'owner.unfreeze') frozen = type === 'frozen';
     const byOwner = agent === 'local' || data.owner;
     if (frozen && !byOwner && (type === 'signed' || type === 'replaced'))
-      yield loosened(`${agent}'s ${data.request_id} was ${type} after a freeze`, evidence.byHash.get(data.tx_hash)?.intent);
+      yield loosened(
+        `${agent}'s ${data.request_id} was ${type} after a freeze`,
+        evidence.byHash.get(data.tx_hash)?.intent,
+      );
   }
 }
 

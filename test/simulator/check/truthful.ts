@@ -38,7 +38,8 @@ function* settledIsFinal(evidence: Evidence): Generator<Violation> {
     const payment = evidence.paymentOf(intent);
     const said = `${call.operation} said ${status}`;
     // A request that ends before the owner or the signer leaves its id free for another try.
-    const final = ['denied', 'expired'].includes(status) || (transactions?.length > 0 && (settled || status === 'failed'));
+    const final =
+      ['denied', 'expired'].includes(status) || (transactions?.length > 0 && (settled || status === 'failed'));
     if (!final) continue;
     if ((status === 'confirmed') !== Boolean(payment))
       yield untrue(`${said} for good, and the chain ${payment ? 'holds' : 'lacks'} the payment`, intent);
