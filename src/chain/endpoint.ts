@@ -52,8 +52,9 @@ export class Endpoint {
     const answers = await this.#inBatches(all, timeoutMs);
     const named = answers[all.findIndex(({ method }) => method === chainIdCall.method)];
     if (named && 'result' in named) {
-      this.verified = Number(named.result) === this.chainId;
-      const trouble = `serves chain ${Number(named.result)}, not ${this.chainId}`;
+      const served = typeof named.result === 'object' ? Number.NaN : Number(named.result);
+      this.verified = served === this.chainId;
+      const trouble = `serves chain ${served}, not ${this.chainId}`;
       if (!this.verified) return calls.map(() => ({ trouble, wrongChain: true }));
     }
     if (this.verified) return answers.slice(0, calls.length);
@@ -84,7 +85,9 @@ export class Endpoint {
     }
     if (reply.status === 401 || reply.status === 429 || reply.status >= 500) return calls.map(() => status);
 
-    const byId = new Map(raw.map((answer) => [answer.id, answer]));
+    const byId = new Map<unknown, RawAnswer | undefined>();
+    // Of two answers under one id, either may be another call's.
+    for (const answer of raw) byId.set(answer.id, byId.has(answer.id) ? undefined : answer);
     return calls.map(({ method }, id): Answer => {
       const answer = calls.length === 1 ? raw[0] : byId.get(id);
       if (!answer?.error) return answer && 'result' in answer ? { result: answer.result } : status;

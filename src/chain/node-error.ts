@@ -15,7 +15,7 @@ export class NodeError extends LeashError {
     const code = typeof answer.code === 'number' ? answer.code : 0;
     super('rpc_error', 'rpc-refused', `The endpoint refused ${method} (code ${code}). Try again, or set another.`);
     this.code = code;
-    this.#words = String(answer.message).slice(0, 1000);
+    this.#words = typeof answer.message === 'string' ? answer.message.slice(0, 1000) : '';
     const data = (answer.data as { data?: unknown } | undefined)?.data ?? answer.data;
     this.revertData = (
       typeof data === 'string' ? (/0x[0-9a-f]*$/i.exec(data.slice(0, 8192))?.[0] ?? '0x') : '0x'

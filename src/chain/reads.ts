@@ -10,6 +10,7 @@ import type { Rpc } from './rpc.ts';
 export type BlockTag = 'latest' | 'safe' | 'pending' | number;
 
 export interface Block {
+  hash?: Hex;
   number: number;
   timeMs: number;
   /** Absent on a chain without EIP-1559. */
@@ -26,6 +27,7 @@ export interface Log {
 export interface Receipt {
   hash: Hex;
   block: number;
+  blockHash?: Hex;
   ok: boolean;
   gasUsed: bigint;
   /** Absent where a node leaves it out. */
@@ -56,9 +58,42 @@ export function quantity(value: unknown, what: string): bigint {
 const optional = (value: unknown, what: string): bigint | undefined =>
   value === undefined || value === null ? undefined : quantity(value, what);
 
+/** A block number, a time or a nonce. */
+function count(value: unknown, what: string): number {
+  const whole = quantity(value, what);
+  if (whole >= 2n ** 40n) throw malformed(what);
+  return Number(whole);
+}
+
+/** In lower case, in which hashes and topics are compared. */
+export function hexData(value: unknown, what: string, form = /^0x[0-9a-f]*$/i): Hex {
+  if (typeof value !== 'string' || !form.test(value)) throw malformed(what);
+  return value.toLowerCase() as Hex;
+}
+
+function listOf<T>(items: unknown, what: string, parse: (item: unknown) => T): T[] {
+  if (!Array.isArray(items)) throw malformed(what);
+  return items.map(parse);
+}
+
+const hashIn = (value: unknown, what: string): Hex => hexData(value, what, /^0x[0-9a-f]{64}$/i);
+
+/** Some nodes write null for an empty list. */
 export function parseLogs(logs: unknown): Log[] {
-  if (!Array.isArray(logs)) return [];
-  return logs.map(({ address, topics, data }: Log) => ({ address: getAddress(address), topics, data }));
+  return listOf(logs ?? [], 'logs', (log) => {
+    const { address, topics, data }: Raw = Object(log);
+    return {
+      address: getAddress(hexData(address, 'logs', /^0x[0-9a-f]{40}$/i)),
+      topics: listOf(topics ?? [], 'logs', (topic) => hashIn(topic, 'logs')),
+      data: hexData(data, 'logs'),
+    };
+  });
+}
+
+export function succeeded(status: unknown, what: string): boolean {
+  const code = quantity(status, what);
+  if (code > 1n) throw malformed(what);
+  return code === 1n;
 }
 
 export function parseReceipt(raw: unknown, hash: Hex): Receipt | undefined {
@@ -67,8 +102,9 @@ export function parseReceipt(raw: unknown, hash: Hex): Receipt | undefined {
   if (receipt.transactionHash !== hash) throw malformed('receipt');
   return {
     hash,
-    block: Number(quantity(receipt.blockNumber, 'receipt')),
-    ok: quantity(receipt.status, 'receipt') === 1n,
+    block: count(receipt.blockNumber, 'receipt'),
+    blockHash: receipt.blockHash ? hashIn(receipt.blockHash, 'receipt') : undefined,
+    ok: succeeded(receipt.status, 'receipt'),
     gasUsed: quantity(receipt.gasUsed, 'receipt'),
     gasPrice: optional(receipt.effectiveGasPrice, 'receipt'),
     l1FeeWei: optional(receipt.l1Fee, 'receipt') ?? 0n,
@@ -84,10 +120,11 @@ export async function readBlock(rpc: Rpc, block: BlockTag): Promise<Block> {
   const raw = await rpc.read<Raw | null>('eth_getBlockByNumber', [tagOf(block), false]);
   if (!raw) throw malformed('block');
   return {
-    number: Number(quantity(raw.number, 'block')),
-    timeMs: Number(quantity(raw.timestamp, 'block')) * 1000,
+    hash: raw.hash ? hashIn(raw.hash, 'block') : undefined,
+    number: count(raw.number, 'block'),
+    timeMs: count(raw.timestamp, 'block') * 1000,
     baseFee: optional(raw.baseFeePerGas, 'block'),
-    transactions: Array.isArray(raw.transactions) ? raw.transactions : [],
+    transactions: listOf(raw.transactions, 'block', (hash) => hashIn(hash, 'block')),
   };
 }
 
@@ -111,7 +148,7 @@ export function unlessDeclined(thrown: unknown): undefined {
 }
 
 export async function readNonce(rpc: Rpc, address: Address, block: BlockTag = 'latest'): Promise<number> {
-  return Number(quantity(await rpc.read('eth_getTransactionCount', [address, tagOf(block)]), 'nonce'));
+  return count(await rpc.read('eth_getTransactionCount', [address, tagOf(block)]), 'nonce');
 }
 
 export function noContract(rpc: Rpc, address: Address): LeashError {

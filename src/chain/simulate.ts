@@ -2,7 +2,7 @@ import { decodeAbiParameters } from 'viem/utils';
 import { inert } from '../money/text.ts';
 import type { Address, Hex } from '../money/token.ts';
 import { NodeError } from './node-error.ts';
-import { type Log, parseLogs, quantity, toHex, unlessDeclined } from './reads.ts';
+import { hexData, type Log, parseLogs, quantity, succeeded, toHex, unlessDeclined } from './reads.ts';
 import type { Rpc } from './rpc.ts';
 
 export interface EvmCall {
@@ -47,10 +47,11 @@ export async function trace(rpc: Rpc, from: Address, calls: EvmCall[]): Promise<
     .read<{ calls?: RawResult[] }[]>('eth_simulateV1', [simulation, 'latest'])
     .catch(unlessDeclined);
   const results = blocks?.[0]?.calls;
-  if (results?.length !== calls.length) return undefined;
-  return results.map(({ status, returnData, gasUsed, logs, error }) => {
-    const ok = quantity(status, 'simulation') === 1n;
-    const output = (ok ? returnData : (error?.data ?? returnData)) ?? '0x';
+  if (!Array.isArray(results) || results.length !== calls.length) return undefined;
+  return results.map((result) => {
+    const { status, returnData, gasUsed, logs, error }: RawResult = Object(result);
+    const ok = succeeded(status, 'simulation');
+    const output = hexData((ok ? returnData : (error?.data ?? returnData)) ?? '0x', 'simulation');
     return { ok, output, logs: ok ? parseLogs(logs) : [], gasUsed: quantity(gasUsed, 'simulation') };
   });
 }
@@ -62,7 +63,7 @@ function asRevert(thrown: unknown): { ok: false; output: Hex } {
 
 export function runCall(rpc: Rpc, from: Address, call: EvmCall): Promise<{ ok: boolean; output: Hex }> {
   const answer = rpc.read<Hex>('eth_call', [asParameter(from, call), 'latest']);
-  return answer.then((output) => ({ ok: true, output }), asRevert);
+  return answer.then((output) => ({ ok: true, output: hexData(output, 'answer') }), asRevert);
 }
 
 export function estimateGas(
