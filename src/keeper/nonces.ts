@@ -43,11 +43,12 @@ export function unsettledIn(keeper: Keeper, lane: Lane): Request[] {
   return keeper.ledger.unsettled().filter((request) => sameLane(request, lane));
 }
 
-/** How many of the lane's transactions we have seen in a block. */
-export function includedCount(keeper: Keeper, lane: Lane): number {
+/** How many of the lane's transactions we have seen in a block, or come up to the last that is `awaited`. */
+export function includedCount(keeper: Keeper, lane: Lane, awaited = (_: Request): boolean => false): number {
   let count = noncesOf(keeper, lane)?.settled ?? 0;
   for (const request of unsettledIn(keeper, lane)) {
-    for (const step of transactionsOf(request)) if (step.outcome) count = Math.max(count, step.nonce + 1);
+    for (const step of transactionsOf(request))
+      if (step.outcome || awaited(request)) count = Math.max(count, step.nonce + 1);
   }
   return count;
 }

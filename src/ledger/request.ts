@@ -53,6 +53,8 @@ export interface Outcome {
   /** `lost`: it can never happen, because its nonce went to another transaction or it expired. */
   status: 'confirmed' | 'reverted' | 'cancelled' | 'lost';
   block: number;
+  /** On another branch the same transaction can have another result at the same height. */
+  blockHash?: Hex;
   hash?: Hex;
   gasUsed?: bigint;
   feeWei: bigint;

@@ -6,7 +6,7 @@ import { agents, type World } from './world.ts';
 
 const kinds = {
   send: 72,
-  x402: 0,
+  x402: 8,
   swap: 2,
   approve_set: 1,
   approve_revoke: 1,
@@ -27,7 +27,7 @@ function uniqueAmount(taken: Set<bigint>, random: Random, asset: Asset, usd: num
 
 export function intentMaker(world: World) {
   // Requests that take turns are slow, so each seed favours one kind of them, for those to meet each other.
-  const favourite = (['aave_borrow', 'swap', 'aave_borrow', 'approve_set'] as const)[world.seed % 4] ?? 'swap';
+  const favourite = (['aave_borrow', 'swap', 'x402', 'approve_set'] as const)[world.seed % 4] ?? 'swap';
   const mix = { ...kinds, [favourite]: kinds[favourite] + 8 };
   const taken = new Set<bigint>();
   const counts = new Map<string, number>();

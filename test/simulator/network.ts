@@ -28,7 +28,7 @@ export async function startNetwork(world: World) {
   const pool = createPool(world, () => state.time);
   const mined = new Map<number, Pooled[]>();
   const outside: Outside[] = [];
-  const receipts = new EventEmitter();
+  const receipts = new EventEmitter().setMaxListeners(0);
 
   // Anvil shows half-made blocks to whoever asks meanwhile, so reads wait for a change and a change for reads.
   const reads = new Set<Promise<unknown>>();

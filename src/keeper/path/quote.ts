@@ -108,8 +108,10 @@ export function shortfall(keeper: Keeper, request: Request, quote: Quote): Leash
 /** Plans and simulates, on a view of the chain that shows what we know has already happened. */
 export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote> {
   const deadlineMs = inMs(waitForLaggardMs);
+  const tookTurn = protocolOf(request).serial && !request.preview;
   for (let tries = 1; ; tries++) {
-    const included = includedCount(keeper, request);
+    // A reorganisation can put an earlier loan back to pending after this one got its turn. It will land first.
+    const included = includedCount(keeper, request, (other) => tookTurn && protocolOf(other).serial);
     const quote = await quoteOnce(keeper, request);
     // A seller has served it for free, and planning again would repeat the request.
     if (quote.plan.details.response) return quote;

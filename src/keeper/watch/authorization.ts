@@ -1,6 +1,6 @@
 import { toEventSelector } from 'viem/utils';
 import { word } from '../../chain/erc20.ts';
-import { readContract, toHex } from '../../chain/reads.ts';
+import { readContract, toHex, unlessDeclined } from '../../chain/reads.ts';
 import type { AuthorizationStep, Outcome } from '../../ledger/request.ts';
 import type { Hex } from '../../money/token.ts';
 import { eip3009Abi as abi } from '../../protocols/x402/choose.ts';
@@ -35,10 +35,9 @@ export async function followAuthorization(
   const [head, safe] = await Promise.all([look.head, look.safe]);
   // At a numbered block, so that the answer cannot come from a node that is behind the one that gave `safe`.
   const block = Math.max(head.number, safe?.number ?? 0);
-  const used = await readContract(look.rpc, { address: token.address, abi, block }, 'authorizationState', [
-    from,
-    nonce,
-  ]);
+  const usedBy = (at: number): Promise<boolean> =>
+    readContract(look.rpc, { address: token.address, abi, block: at }, 'authorizationState', [from, nonce]);
+  const used = await usedBy(block);
   const found =
     (outcome?: Outcome): Finding =>
     (batch) => {
@@ -51,7 +50,11 @@ export async function followAuthorization(
   if (used && !step.outcome) return found({ ...seen, status: 'confirmed', ...(await findUse(look, step, block)) });
   if (used && step.outcome && safe && step.outcome.block <= safe.number) {
     // The first query may have failed, or a reorganisation may have moved the use between two looks.
-    const outcome = { ...step.outcome, ...(await findUse(look, step, block)) };
+    const use = await findUse(look, step, block);
+    // With no logs the safe block's state tells, if the node still has it.
+    if (!use && (await usedBy(safe.number).catch(unlessDeclined)) === false)
+      return found({ ...seen, status: 'confirmed' });
+    const outcome = { ...step.outcome, ...use };
     return found(outcome.block <= safe.number ? { ...outcome, finalAtMs: safe.timeMs } : outcome);
   }
   if (used) return undefined;

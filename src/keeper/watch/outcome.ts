@@ -32,7 +32,7 @@ export function recordOutcome(
   if (!request || !before || before.outcome?.finalAtMs !== undefined) return;
   const step: Step = { ...before, outcome };
   const taken =
-    outcome || !step.last
+    outcome?.status === 'confirmed' || !step.last
       ? {}
       : { debited: undefined, debited_wei: undefined, received: undefined, received_wei: undefined };
   let next: Request = {
@@ -70,15 +70,25 @@ function reportOn(keeper: Keeper, request: Request, { logs }: Receipt): Report |
   }
 }
 
+export const isRecorded = ({ hash, block, blockHash }: Receipt, outcome?: Outcome): boolean =>
+  outcome?.hash === hash && outcome.block === block && outcome.blockHash === blockHash;
+
 export function recordReceipt(keeper: Keeper, batch: Batch, seq: number, receipt: Receipt): void {
   const request = latest(keeper, batch, seq);
   for (const [index, step] of request?.steps.entries() ?? []) {
     const attempt = step.type === 'transaction' ? step.attempts.find(({ hash }) => hash === receipt.hash) : undefined;
-    if (!request || !attempt || (step.outcome?.hash === receipt.hash && step.outcome.block === receipt.block)) continue;
+    if (!request || !attempt || isRecorded(receipt, step.outcome)) continue;
     const status = attempt.cancels ? 'cancelled' : receipt.ok ? 'confirmed' : 'reverted';
     const feeWei = receipt.gasUsed * (receipt.gasPrice ?? attempt.maxFee) + receipt.l1FeeWei + attempt.operatorFeeWei;
-    const { hash, block, gasUsed } = receipt;
+    const { hash, block, blockHash, gasUsed } = receipt;
     const report = status === 'confirmed' && step.last ? reportOn(keeper, request, receipt) : undefined;
-    recordOutcome(keeper, batch, seq, index, { status, hash, block, gasUsed, feeWei, seenAtMs: Date.now() }, report);
+    recordOutcome(
+      keeper,
+      batch,
+      seq,
+      index,
+      { status, hash, block, blockHash, gasUsed, feeWei, seenAtMs: Date.now() },
+      report,
+    );
   }
 }

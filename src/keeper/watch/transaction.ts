@@ -7,7 +7,7 @@ import { replace, stepInFlight } from '../path/replace.ts';
 import { lastSent, sendTransaction } from '../path/send.ts';
 import type { Finding, Look, Watched } from './look.ts';
 import { traceNonce } from './lost-nonce.ts';
-import { recordOutcome, recordReceipt } from './outcome.ts';
+import { isRecorded, recordOutcome, recordReceipt } from './outcome.ts';
 
 type Transaction = Watched<TransactionStep>;
 
@@ -61,15 +61,16 @@ async function followIncluded(look: Look, { request, index, step }: Transaction,
   if (!isSafe && !doubted) return undefined;
 
   const block = await readBlock(rpc, outcome.block);
-  if (outcome.hash && block.transactions.includes(outcome.hash)) {
+  const included = outcome.hash !== undefined && block.transactions.includes(outcome.hash);
+  if (included && (outcome.blockHash ?? block.hash) === block.hash) {
     return isSafe
       ? (batch) => recordOutcome(keeper, batch, request.seq, index, { ...outcome, finalAtMs: block.timeMs })
       : undefined;
   }
   const moved = await anyReceipt(look, step);
-  if (moved && (moved.block !== outcome.block || moved.hash !== outcome.hash))
-    return (batch) => recordReceipt(keeper, batch, request.seq, moved);
-  return (batch) => recordOutcome(keeper, batch, request.seq, index, undefined);
+  if (moved && !isRecorded(moved, outcome)) return (batch) => recordReceipt(keeper, batch, request.seq, moved);
+  // The block holds it, so only the receipt from this branch is still to come.
+  return included ? undefined : (batch) => recordOutcome(keeper, batch, request.seq, index, undefined);
 }
 
 export function followTransaction(look: Look, watched: Transaction): Promise<Finding> {
