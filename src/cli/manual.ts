@@ -82,6 +82,8 @@ ${group('owner')}
 
 ## Other commands
 
+The sandbox is an ordinary wallet on a local chain with the real Uniswap V3 and Aave V3 contracts. It starts with 100 ETH, 10,000 USDC, the contacts \`alice\` and \`bob\`, and an applied policy. \`sandbox up --json\` gives its \`home\`, \`rpc_url\`, \`address\`, \`passphrase_file\`, \`tokens\` and \`contracts\`. The chain is saved by \`down\` and every 30 seconds; if a crash has set it back behind the ledger, use \`sandbox reset\`.
+
 ${group('surface')}
 
 ## Errors

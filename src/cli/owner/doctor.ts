@@ -5,7 +5,6 @@ import { homeFiles } from '../../catalog/wire.ts';
 import { hello } from '../../client/agent.ts';
 import { dataOf } from '../../client/owner.ts';
 import { LeashError, toFailure } from '../../money/errors.ts';
-import { sandboxFiles } from '../../sandbox/files.ts';
 import type { Context } from '../command.ts';
 import { render } from '../show/show.entry.ts';
 import { otherVersion, restart } from './keeper.ts';
@@ -53,20 +52,12 @@ async function remoteCheck({ connection }: Context): Promise<Check> {
   return ok('keeper', `Version ${reply.data.version} answers at LEASH_URL, and knows you as ${reply.data.agent}.`);
 }
 
-/** The sandbox keeps its passphrase in a file on purpose, so that is worth saying but is no failure. */
-function forPlayMoney(check: Check): Check {
-  if (check.name !== 'passphrase') return check;
-  const detail = 'The sandbox keeps it in a file that any program of yours can read. Never put real money here.';
-  return { name: check.name, status: 'warn', detail };
-}
-
 async function examine(context: Context): Promise<Report> {
   const running = await localHello(context);
   if (!running.ok && running.error === 'vault_error') {
     return { level: null, checks: context.connection.url ? [await remoteCheck(context)] : await lockedChecks(context) };
   }
   const report = dataOf(await serve(context, 'doctor', {}));
-  if (existsSync(sandboxFiles(context.connection.home).state)) report.checks = report.checks.map(forPlayMoney);
   if (!running.ok || running.data.version === LEASH_VERSION) return report;
   return { ...report, checks: [fail('version', otherVersion(running.data.version), restart), ...report.checks] };
 }
