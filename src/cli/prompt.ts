@@ -7,7 +7,7 @@ import { wrap } from './show/wrap.ts';
 
 const maxSecretBytes = 65_536;
 
-export const declined = (): LeashError => new LeashError('aborted', 'declined', 'Declined; nothing was done.');
+export const declined = (): LeashError => new LeashError('aborted', 'declined', 'You declined, so nothing was done.');
 
 export const needsTerminal = (message: string): LeashError => new LeashError('tty_required', 'tty-required', message);
 
@@ -68,9 +68,9 @@ async function readStdin(): Promise<string> {
 }
 
 /** A secret from a hidden prompt, or from stdin when that is not a terminal. */
-export async function askSecret(what: string): Promise<string> {
+export async function askSecret(what: string, { mayBeEmpty = false } = {}): Promise<string> {
   const secret = isatty(0) ? await ask(`${what}: `, { hidden: true }) : await readStdin();
-  if (secret.trim() === '')
+  if (secret.trim() === '' && !mayBeEmpty)
     throw invalid('missing-secret', `${what}: nothing was given. Type it, or pipe it to stdin.`);
   return secret;
 }

@@ -28,7 +28,9 @@ export function isPayment(data: unknown): data is Payment {
 
 /** `Preview`, `Confirmed`, `Waiting for the owner`, … */
 export function statusWord({ status, phase }: Payment): string {
-  return status ? statusWords[status] : phase === 'preview' ? 'Preview' : 'Unknown';
+  // The preview of a speed-up or a cancellation carries the status of the request that it is about.
+  if (phase === 'preview' && status !== 'refused') return 'Preview';
+  return status ? statusWords[status] : 'Unknown';
 }
 
 /** `45 s`, `12 min`, `3 h`, `2 days` */

@@ -36,7 +36,10 @@ export const createAccount: Flow = async (context) => {
 async function secretsOf(keystore: string | undefined): Promise<{ secret: string; keystore_password?: string }> {
   const what = "The keystore's password";
   if (keystore !== undefined) {
-    return { secret: readSecretFile(keystore, 'keystore'), keystore_password: await askSecret(what) };
+    return {
+      secret: readSecretFile(keystore, 'keystore'),
+      keystore_password: await askSecret(what, { mayBeEmpty: true }),
+    };
   }
   const secret = await askSecret('Recovery phrase or private key');
   if (!secret.trimStart().startsWith('{')) return { secret };

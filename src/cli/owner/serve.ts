@@ -24,18 +24,23 @@ export async function requireKeeper(context: Context): Promise<void> {
   if (!reply.ok && reply.error === 'vault_error') raise(reply);
 }
 
-/** Calls an owner operation, with the passphrase if it takes one. `what` is recorded if the owner declines. */
+/** Calls an owner operation, with the passphrase if it takes one. `what` names the act in the question. */
 export async function serve<N extends OwnerOperationName>(
   context: Context,
   name: N,
   input: object,
-  what = name.replace('_', ' '),
+  what?: string,
 ): Promise<Envelope<OwnerResults[N]>> {
   const send = (passphrase?: string) =>
     whileWaiting('Working', ownerCall(context.connection, name, input as never, passphrase));
   if (ownerOperations[name].needs === 'socket' || ('preview' in input && input.preview)) return send();
   await requireKeeper(context);
-  return withPassphrase(context, what, send, `Passphrase, to ${what === name.replace('_', ' ') ? 'go on' : what}: `);
+  return withPassphrase(
+    context,
+    `${name.replace('_', ' ')}${what ? `: ${what}` : ''}`,
+    send,
+    what && `Passphrase, to ${what}: `,
+  );
 }
 
 /** Shows the keeper's preview, then asks for the passphrase. `pin` gives the fields that tie the act to the preview. */

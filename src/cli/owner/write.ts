@@ -4,6 +4,7 @@ import type { Payment } from '../../catalog/payment.ts';
 import { call } from '../../client/agent.ts';
 import { callAsOwner } from '../../client/owner.ts';
 import { invalid, LeashError } from '../../money/errors.ts';
+import { inert } from '../../money/text.ts';
 import type { Context, Reply } from '../command.ts';
 import { recordDecline, withPassphrase } from '../passphrase.ts';
 import { confirm, declined, tell } from '../prompt.ts';
@@ -59,7 +60,7 @@ async function agree(context: Context, send: Send, input: Input): Promise<{ inpu
   let shown = await preview();
   for (let round = 1; shown.ok; round++) {
     tell(render(context.name, shown.data));
-    if (!(await confirm(shown.data.needs_approval ? 'Ask the owner?' : 'Send it?'))) {
+    if (!(await confirm(shown.data.needs_approval ? 'Ask the owner?' : 'Go ahead?'))) {
       await recordDecline(context, shown.data.description);
       throw declined();
     }
@@ -88,7 +89,9 @@ export async function attendedWrite(context: Context): Promise<Reply> {
   if ('refusal' in agreed) return agreed.refusal;
   if (given.request_id !== undefined) return send(agreed.input);
   const id = `cli-${randomBytes(5).toString('hex')}`;
+  // A speed-up or a cancellation is part of the request that it names.
+  const about = inert(`${given.id ?? id}`);
   const scope = context.connection.sandbox ? '--sandbox ' : '';
-  tell(`Request id ${id}. If this is interrupted, \`leash ${scope}payment status ${id}\` says what happened.`);
+  tell(`Request id ${id}. If this is interrupted, \`leash ${scope}payment status ${about}\` says what happened.`);
   return send({ ...agreed.input, request_id: id });
 }

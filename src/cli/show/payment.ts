@@ -3,8 +3,8 @@ import { paymentRows, rowsBeside, statusWord } from '../../client/describe.ts';
 import { inert } from '../../money/text.ts';
 import { type Colour, facts, paint, table, when } from './style.ts';
 
-function colourOf({ status }: Payment): Colour {
-  if (status === undefined) return 'cyan';
+function colourOf({ status, phase }: Payment): Colour {
+  if (phase === 'preview' && status !== 'refused') return 'cyan';
   if (status === 'confirmed') return 'green';
   return status === 'pending' || status === 'awaiting_approval' ? 'yellow' : 'red';
 }
