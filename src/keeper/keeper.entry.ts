@@ -9,6 +9,7 @@ import { Keeper } from './keeper.ts';
 import { takeLock } from './lock.ts';
 import { logFault, logTo } from './log.ts';
 import { prepareSigner } from './path/signer.ts';
+import { startGuards } from './protect/guard.ts';
 import { listenForAgents, listenOnSocket, refusePlainOffLoopback } from './serve/listen.ts';
 import { startTending } from './watch/tend.ts';
 import { startWebhook } from './webhook.ts';
@@ -55,6 +56,7 @@ async function start(): Promise<KeeperStarted> {
   const url = options.listen && (await listenForAgents(keeper, options.listen));
   startWebhook(keeper);
   startTending(keeper);
+  startGuards(keeper);
   const server = await listenOnSocket(keeper);
   // Everything is on disk already, so stopping takes no more than a crash does. The pause lets `lock` be answered.
   const stop = (): void => {

@@ -24,7 +24,7 @@ export const contractsListed = onChain(
 );
 
 /** One less than the maximum is as good as unlimited, and so is half of it. */
-const unlimitedFrom = 2n ** 255n;
+export const unlimitedFrom = 2n ** 255n;
 
 export const allowanceBounded: Rule = ({ policy, facts: { allowance } }) => {
   if (!allowance || allowance.amount < unlimitedFrom || !policy.denyUnlimitedApprove) return undefined;

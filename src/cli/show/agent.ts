@@ -70,7 +70,8 @@ function holdings({ chain, testnet, error, assets, aave }: Holdings): string[] {
   return [
     '',
     paint('bold', chain) + (testnet ? ' (test network)' : ''),
-    ...(error ? [paint('red', `Could not be read: ${error}`)] : table(['Asset', 'Balance', 'Worth'], rows)),
+    ...(rows.length > 0 ? table(['Asset', 'Balance', 'Worth'], rows) : []),
+    ...(error ? [paint('red', `Could not be read: ${error}`)] : []),
     ...(aave && aave.positions.length > 0 ? ['', paint('bold', `Aave on ${chain}`), ...positions(aave)] : []),
   ];
 }

@@ -3,6 +3,8 @@ import type { OwnerResults } from '../../catalog/owner-results.ts';
 import { inert } from '../../money/text.ts';
 import { note } from '../audit.ts';
 import type { Keeper } from '../keeper.ts';
+import { setProtection } from '../protect/order.ts';
+import { lockWarnings } from '../protect/status.ts';
 import { ledgerPage } from '../reads/payments.ts';
 import { chainNamed } from '../settings.ts';
 import { changePassphrase, deriveAccount, exportAccount, importAccount } from './accounts.ts';
@@ -16,6 +18,7 @@ import { accountView, overview } from './overview.ts';
 import { addContact, applyPolicy, removeContact, reviewPolicy, setPolicyValue } from './policy.ts';
 import { allowRequest, denyRequest, waitingRequests } from './requests.ts';
 import { allowSeller } from './sellers.ts';
+import { sweep } from './sweep.ts';
 import { addToken, removeToken } from './tokens.ts';
 import { unfreeze } from './unfreeze.ts';
 
@@ -31,11 +34,16 @@ export const ownerHandlers: { [N in OwnerOperationName]?: OwnerHandler<N> } = {
     const pending = keeper.ledger.pending.size;
     keeper.emit('stop');
     return {
-      warnings: pending > 0 ? [`${pending} pending request(s) may still land. The next unlock finishes them.`] : [],
+      warnings: [
+        ...(pending > 0 ? [`${pending} pending request(s) may still land. The next unlock finishes them.`] : []),
+        ...lockWarnings(keeper),
+      ],
     };
   },
   overview,
   unfreeze,
+  sweep,
+  aave_protect: setProtection,
   passphrase_check: () => ({}),
   record_decline(keeper, { what }) {
     note(keeper, 'declined', { agent: 'owner' }, { what: inert(what, 500) });

@@ -30,12 +30,16 @@ export interface ActionInput {
   amount?: string;
   max?: boolean;
   approve?: boolean;
+  /** Not in the catalog: only `aave protect` gives it. */
+  while_below?: bigint;
 }
 
 export interface Action {
   token: Token;
   amount: bigint | 'max';
   approve: boolean;
+  /** A repayment that is wanted only while the health factor is below this. */
+  whileBelow?: bigint;
 }
 
 /** A verb's own part of a plan. */
@@ -136,7 +140,12 @@ export function poolAction(
 
     resolve(input, { chain }) {
       const token = resolveReserveToken(chain, input.token);
-      return { token, amount: amountOrMax(input, token), approve: input.approve ?? false };
+      return {
+        token,
+        amount: amountOrMax(input, token),
+        approve: input.approve ?? false,
+        whileBelow: input.while_below,
+      };
     },
 
     report({ token }, { logs, wallet }) {

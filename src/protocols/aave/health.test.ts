@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { aaveOn } from '../../../test/support/aave.ts';
 import { deployCurrentAave } from '../../../test/support/aave-current.ts';
-import { startChain } from '../../../test/support/chain.ts';
+import { type Chain, startChain } from '../../../test/support/chain.ts';
 import { Rpc } from '../../chain/rpc.ts';
 import { sandboxChain } from '../../sandbox/chain-config.ts';
 import { formatHealth, mostToBorrow, mostToWithdraw, predict } from './health.ts';
@@ -9,7 +9,7 @@ import { readPosition } from './position.ts';
 import { readRisk } from './risk.ts';
 
 const dollars = { WETH: 3000, WBTC: 60_000, USDC: 1 };
-let chain;
+let chain: Chain;
 beforeAll(async () => {
   chain = await startChain({ blockTime: 0 });
 });

@@ -1,6 +1,6 @@
 import { encodeFunctionData } from 'viem/utils';
 import { divideUp, formatAmount, maxUint256, smaller } from '../../money/amount.ts';
-import { invalid } from '../../money/errors.ts';
+import { invalid, LeashError } from '../../money/errors.ts';
 import { readAllowance, requireFunds, stepsToCover } from '../allowance/steps.ts';
 import type { Call } from '../protocol.ts';
 import { poolAction, poolGas, readHolding, variableRate } from './action.ts';
@@ -22,13 +22,16 @@ export const borrow = poolAction('borrow', async ({ token, amount }, context) =>
   return { position, amount, change: { borrowed: amount }, calls: [call], terms: {} };
 });
 
-export const repay = poolAction('repay', async ({ token, amount: asked, approve }, context) => {
+export const repay = poolAction('repay', async ({ token, amount: asked, approve, whileBelow }, context) => {
   const pool = poolOf(context.chain).address;
   const [[position, { borrowed: debt, debtToken }], allowance, available] = await Promise.all([
     readHolding(context, token),
     readAllowance(context, token, pool),
     context.available(token),
   ]);
+  if (whileBelow !== undefined && position.healthFactor >= whileBelow) {
+    throw new LeashError('aborted', 'no-longer-needed', 'The health factor has recovered, so nothing was repaid.');
+  }
   if (debt === 0n) throw invalid('no-debt', `There is no ${token.symbol} debt to repay on ${context.chain.name}.`);
   const limit = asked === 'max' ? maxUint256 : asked;
   const amount = smaller(limit, debt);

@@ -1,9 +1,9 @@
-import type { ChainConfig } from '../../chain/config.ts';
+import { type ChainConfig, findToken } from '../../chain/config.ts';
 import { Views } from '../../chain/multicall.ts';
 import type { BlockTag } from '../../chain/reads.ts';
 import type { Rpc } from '../../chain/rpc.ts';
 import { divideUp } from '../../money/amount.ts';
-import type { Address } from '../../money/token.ts';
+import type { Address, Token } from '../../money/token.ts';
 import { knownMarket, type Market, providerAbi, type Reserve, readMarket } from './market.ts';
 import { type Pool, poolOf } from './pool.ts';
 
@@ -32,6 +32,10 @@ export interface Position extends Totals {
 
 /** A debt grows until its repayment lands; 0.1% is days of interest. */
 export const withInterestMargin = (debt: bigint): bigint => divideUp(debt * 1001n, 1000n);
+
+/** A reserve that is not pinned goes by its address, never by what it calls itself. */
+export const tokenOf = ({ asset, decimals }: Reserve, chain: ChainConfig): Token =>
+  findToken(chain, asset) ?? { symbol: asset, address: asset, decimals };
 
 export async function readTotals(views: Views, pool: Pool, wallet: Address): Promise<Totals> {
   const [collateralUsd, debtUsd, canBorrowUsd, , , healthFactor] = await views.read(pool, 'getUserAccountData', [

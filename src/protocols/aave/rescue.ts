@@ -1,7 +1,7 @@
 import { smaller } from '../../money/amount.ts';
 import type { Address } from '../../money/token.ts';
 import { neededToReach } from './health.ts';
-import { type Position, withInterestMargin } from './position.ts';
+import { type Holding, type Position, withInterestMargin } from './position.ts';
 import type { Risk } from './risk.ts';
 
 /** What the wallet has available of each pinned token. */
@@ -28,10 +28,11 @@ export function nextRepayment(risk: Risk, funds: Funds, target: bigint): Repayme
 }
 
 /** What the wallet lacks to repay the share of each debt that lifts a health factor from `below` to `target`. */
-export function shortfalls(position: Position, funds: Funds, below: bigint, target: bigint): [Address, bigint][] {
+export function shortfalls(position: Position, funds: Funds, below: bigint, target: bigint): [Holding, bigint][] {
   const from = smaller(position.healthFactor, below);
-  return position.holdings.flatMap(({ asset, borrowed }): [Address, bigint][] => {
+  return position.holdings.flatMap((holding): [Holding, bigint][] => {
+    const { asset, borrowed } = holding;
     const missing = withInterestMargin(borrowed - (borrowed * from) / target) - (funds.get(asset) ?? 0n);
-    return borrowed > 0n && missing > 0n ? [[asset, missing]] : [];
+    return borrowed > 0n && missing > 0n ? [[holding, missing]] : [];
   });
 }

@@ -84,5 +84,5 @@ export function requireFunds(token: Token, needed: bigint, available: bigint, ad
   if (available >= needed) return;
   const has = formatAmount(available > 0n ? available : 0n, token);
   const message = `This needs ${formatAmount(needed, token)} and ${has} is available. ${advice || 'Ask for less, or deposit more.'}`;
-  throw new LeashError('insufficient_funds', 'balance-too-low', message);
+  throw new LeashError('insufficient_funds', 'insufficient-balance', message);
 }

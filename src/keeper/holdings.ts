@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { assetsOf, type ChainConfig } from '../chain/config.ts';
+import { Views } from '../chain/multicall.ts';
+import { type BlockTag, readBalance, readNonce } from '../chain/reads.ts';
+import { larger } from '../money/amount.ts';
+import { isLeashError, LeashError } from '../money/errors.ts';
+import { type Address, isNative, type Quantity, type Token } from '../money/token.ts';
+import { type Position, readPosition } from '../protocols/aave/position.ts';
+import type { Funds } from '../protocols/aave/rescue.ts';
+import { inFlight } from './funds.ts';
+import { inMs, isPast, type Keeper } from './keeper.ts';
+import { includedCount } from './nonces.ts';
+
+/** All that an account has on a chain. */
+export interface Assets {
+  /** Of the coin, then each pinned token that answered. */
+  balances: Quantity[];
+  /** Pinned tokens that gave no balance, which is not to say that there is none. */
+  unreadable: Token[];
+  /** The balances, less what is in flight. */
+  funds: Funds;
+  /** Absent on a chain without Aave. */
+  position?: Position;
+  /** The endpoint does not yet show a transaction that we have seen included. */
+  behind: boolean;
+}
+
+function unlessBroken(thrown: unknown): undefined {
+  if (isLeashError(thrown) && thrown.reason === 'not-a-contract') return undefined;
+  throw thrown;
+}
+
+/** One round trip, once Aave's reserves are known. */
+export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Address, block?: BlockTag): Promise<Assets> {
+  const rpc = keeper.rpc(chain);
+  const views = new Views(rpc, block);
+  const lane = { chainId: chain.id, from };
+  const tokens = assetsOf(chain);
+  const balanceOf = (token: Token): Promise<bigint | undefined> =>
+    isNative(token) ? readBalance(rpc, token, from, block) : views.balance(token.address, from).catch(unlessBroken);
+  const [nonce, amounts, position] = await Promise.all([
+    readNonce(rpc, from, block),
+    Promise.all(tokens.map(balanceOf)),
+    chain.contracts.aavePool && readPosition(rpc, chain, from, block),
+  ]);
+  const balances = tokens.flatMap((token, index) =>
+    amounts[index] === undefined ? [] : { token, amount: amounts[index] },
+  );
+  const promised = inFlight(keeper, lane, { nonce, block: typeof block === 'number' ? block : 0 });
+  const free = ({ token: { address }, amount }: Quantity) =>
+    [address, larger(amount - (promised.get(address) ?? 0n), 0n)] as const;
+  return {
+    balances,
+    unreadable: tokens.filter((_, index) => amounts[index] === undefined),
+    funds: new Map(balances.map(free)),
+    position,
+    behind: nonce < includedCount(keeper, lane),
+  };
+}
+
+const waitForLaggardMs = 20_000;
+
+/** Waits for the endpoint to show all that the account is known to have done. */
+export async function readLatestAssets(keeper: Keeper, chain: ChainConfig, from: Address): Promise<Assets> {
+  for (const deadlineMs = inMs(waitForLaggardMs); !isPast(deadlineMs); await sleep(250)) {
+    const assets = await readAssets(keeper, chain, from);
+    if (!assets.behind) return assets;
+  }
+  const message = `The endpoint for ${chain.name} does not show this account's latest transactions yet. Try again.`;
+  throw new LeashError('rpc_error', 'endpoint-behind', message);
+}

@@ -1,0 +1,155 @@
+import { randomUUID } from 'node:crypto';
+import type { OwnerInput } from '../../catalog/owner-operations.ts';
+import type { OwnerResults } from '../../catalog/owner-results.ts';
+import type { Payment } from '../../catalog/payment.ts';
+import { type ChainConfig, coinOf } from '../../chain/config.ts';
+import { statusOf } from '../../ledger/request.ts';
+import { formatAmount } from '../../money/amount.ts';
+import { invalid, toFailure } from '../../money/errors.ts';
+import type { Address } from '../../money/token.ts';
+import { recordOwnerAction } from '../audit.ts';
+import { type Assets, readLatestAssets } from '../holdings.ts';
+import type { Keeper } from '../keeper.ts';
+import { logFault } from '../log.ts';
+import { unsettledIn } from '../nonces.ts';
+import { resolveParty } from '../parties.ts';
+import type { Order } from '../path/order.ts';
+import { pay } from '../path/pay.ts';
+import { resolve, unresolved } from '../path/resolve.ts';
+import { end } from '../record.ts';
+import { accountNamed, chainNamed, chainsInUse } from '../settings.ts';
+import { viewOf } from '../view.ts';
+import { closingMoves, leftInAave, type Move } from './sweep-aave.ts';
+import { foresee } from './sweep-preview.ts';
+
+/** The sweep of one account on one chain. */
+interface Job {
+  keeper: Keeper;
+  chain: ChainConfig;
+  account: string;
+  from: Address;
+  to: Address;
+  wait?: number;
+  payments: Payment[];
+  problems: string[];
+}
+
+const maxAaveMoves = 24;
+const swept = {
+  error: 'aborted',
+  reason: 'swept',
+  message: 'The owner swept the wallet, so it was not sent.',
+} as const;
+
+function orderOf({ chain, account, to }: Job, { operation, token, amount }: Move, delivery = {}): Order {
+  const own = { send: { to }, aave_repay: { approve: true }, aave_withdraw: {} }[operation];
+  const input = { chain: chain.name, account, token: token.address, amount, max: !amount, ...own, ...delivery };
+  return { agent: 'owner', authority: 'owner', operation, input };
+}
+
+function previewOf(job: Job, move: Move): Payment {
+  const order = orderOf(job, move);
+  const { request } = resolve(job.keeper, unresolved(job.keeper, order), order);
+  const { status: _status, settled: _settled, created_at: _created, ...view } = viewOf(job.keeper, request);
+  return { ...view, warnings: [] };
+}
+
+/** A move that fails is noted, and the rest go on. */
+async function make(job: Job, move: Move, what: string): Promise<Payment | undefined> {
+  try {
+    const delivery = { broadcast: true, request_id: `sweep-${randomUUID()}`, wait: job.wait };
+    const payment = await pay(job.keeper, orderOf(job, move, delivery));
+    job.payments.push(payment);
+    return payment;
+  } catch (thrown) {
+    job.problems.push(`${what}: ${toFailure(thrown).message}`);
+    return undefined;
+  }
+}
+
+/** Gives the assets afterwards, or nothing if a step is still pending and the coin must stay for the rest. */
+async function closeAave(job: Job): Promise<Assets | undefined> {
+  const { keeper, chain, from } = job;
+  const failed = new Set<string>();
+  const nameOf = ({ operation, token }: Move): string =>
+    `${token.symbol} was not ${operation === 'aave_repay' ? 'repaid' : 'withdrawn'}`;
+  for (let count = 0; ; count++) {
+    const assets = await readLatestAssets(keeper, chain, from);
+    const { position, funds } = assets;
+    const moves = position && count < maxAaveMoves ? await closingMoves(keeper.rpc(chain), chain, position, funds) : [];
+    const move = moves.find((next) => !failed.has(nameOf(next)));
+    if (!move) return assets;
+    const payment = await make(job, move, nameOf(move));
+    if (!payment) failed.add(nameOf(move));
+    if (payment?.status === 'pending') {
+      job.problems.push(
+        `"${payment.description}" is still pending, so the rest stayed. Sweep again once it has landed.`,
+      );
+      return undefined;
+    }
+  }
+}
+
+async function carryOut(job: Job): Promise<void> {
+  const { keeper, chain, from } = job;
+  // What waits for the owner holds money, which would stay behind.
+  for (const request of unsettledIn(keeper, { chainId: chain.id, from })) {
+    if (statusOf(request) === 'awaiting_approval') end(keeper, request, 'cancelled', swept);
+  }
+  const assets = await closeAave(job);
+  if (!assets) return;
+  job.problems.push(...(assets.position?.holdings.flatMap((holding) => leftInAave(holding, chain)) ?? []));
+  job.problems.push(...assets.unreadable.map(({ symbol }) => `${symbol} gave no balance, so any of it stays.`));
+  // The coin pays for the rest, so it goes last.
+  for (const { token, amount } of assets.balances.toReversed()) {
+    if (amount > 0n) await make(job, { operation: 'send', token }, `${formatAmount(amount, token)} stays`);
+  }
+}
+
+async function preview(job: Job): Promise<void> {
+  const { moves, problems } = foresee(await readLatestAssets(job.keeper, job.chain, job.from), job.chain);
+  job.payments.push(...moves.map((move) => previewOf(job, move)));
+  job.problems.push(...problems);
+}
+
+/** Closes Aave positions, then sends every pinned token, then the coin: all through the money path, as the owner. */
+export async function sweep(keeper: Keeper, input: OwnerInput<'sweep'>): Promise<OwnerResults['sweep']> {
+  const { settings } = keeper;
+  const to = resolveParty(settings, input.to).address;
+  const chains = input.chain === undefined ? chainsInUse(settings) : [chainNamed(settings, input.chain)];
+  const accounts = input.account === undefined ? settings.stored.accounts : [accountNamed(settings, input.account)];
+  const jobs = chains.flatMap((chain) =>
+    accounts
+      .filter(({ address }) => address !== to)
+      .map(
+        ({ name, address }): Job => ({
+          keeper,
+          chain,
+          account: name,
+          from: address,
+          to,
+          wait: input.wait,
+          payments: [],
+          problems: [],
+        }),
+      ),
+  );
+  if (jobs.length === 0) throw invalid('recipient-is-sender', `${to} is the account that would be swept.`);
+  // A payee that would be refused is refused before any loan is closed.
+  for (const job of jobs) previewOf(job, { operation: 'send', token: coinOf(job.chain) });
+
+  if (!input.preview) recordOwnerAction(keeper, 'sweep', { to, chain: input.chain, account: input.account });
+  const run = (job: Job): Promise<void> =>
+    (input.preview ? preview : carryOut)(job).catch((thrown) => {
+      logFault(thrown);
+      job.problems.push(`Whatever is there stays. ${toFailure(thrown).message}`);
+    });
+  await Promise.all(jobs.map(run));
+  return {
+    to,
+    payments: jobs.flatMap(({ payments }) => payments),
+    problems: jobs.flatMap(({ account, chain, problems }) =>
+      problems.map((text) => `${account} on ${chain.name}: ${text}`),
+    ),
+  };
+}

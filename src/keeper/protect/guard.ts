@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type ChainConfig, findToken } from '../../chain/config.ts';
+import { Views } from '../../chain/multicall.ts';
+import { quantity } from '../../chain/reads.ts';
+import { formatUnits, smaller } from '../../money/amount.ts';
+import { toFailure } from '../../money/errors.ts';
+import type { Address } from '../../money/token.ts';
+import { formatHealth } from '../../protocols/aave/health.ts';
+import { poolOf } from '../../protocols/aave/pool.ts';
+import { readTotals } from '../../protocols/aave/position.ts';
+import { nextRepayment } from '../../protocols/aave/rescue.ts';
+import { readRisk } from '../../protocols/aave/risk.ts';
+import type { ProtectOrder } from '../../vault/contents.ts';
+import { readAssets } from '../holdings.ts';
+import { inMs, isPast, type Keeper } from '../keeper.ts';
+import { logFault } from '../log.ts';
+import { sameLane } from '../nonces.ts';
+import { pay } from '../path/pay.ts';
+import { accountNamed, chainNamed } from '../settings.ts';
+import { episodeOf, setEpisode, tellOwner } from './episode.ts';
+import { lacking, orderFor, parseHealth } from './status.ts';
+
+const shortestPauseMs = 500;
+const afterFailureMs = 5000;
+/** An endpoint that is silent for this long is worth waking the owner for. */
+const blindForMs = 60_000;
+
+interface Post {
+  order: ProtectOrder;
+  chain: ChainConfig;
+  lane: { chainId: number; from: Address };
+}
+
+/**
+ * Looks closely, at one block, and repays. A dip is never repaid twice: nothing starts while a repayment is
+ * pending or the endpoint has yet to show it, and the money path looks at the health factor again before signing.
+ */
+async function rescue(keeper: Keeper, { order, chain, lane }: Post, trigger: bigint, block: number): Promise<void> {
+  const { position, funds, behind } = await readAssets(keeper, chain, lane.from, block);
+  if (!position || behind || position.healthFactor >= trigger) return;
+  const risk = await readRisk(keeper.rpc(chain), position, undefined, block);
+  if (JSON.stringify(orderFor(keeper, order.chain, order.account)) !== JSON.stringify(order)) return;
+  const next = nextRepayment(risk, funds, parseHealth(order.target));
+  const token = next && findToken(chain, next.asset);
+  setEpisode(keeper, lane, { told: episodeOf(keeper, lane).told, unfinished: (next && !next.suffices) || undefined });
+  if (!token) {
+    const state = `${order.account}'s health factor on ${chain.name} is ${formatHealth(position.healthFactor)}`;
+    const message = `${state}. To lift it to ${order.target}, deposit ${lacking(order, chain, position, funds)} to ${lane.from}.`;
+    return tellOwner(keeper, lane, order, 'protect_unfunded', message);
+  }
+  const repayment = { token: token.address, amount: formatUnits(next.amount, token.decimals), while_below: trigger };
+  const delivery = { approve: true, broadcast: true, request_id: `protect-${randomUUID()}` };
+  await pay(keeper, {
+    agent: 'protect',
+    authority: 'protect',
+    operation: 'aave_repay',
+    input: { chain: order.chain, account: order.account, ...repayment, ...delivery },
+  });
+}
+
+async function look(keeper: Keeper, post: Post): Promise<void> {
+  const { order, chain, lane } = post;
+  const pending = [...keeper.ledger.pending.values()];
+  if (pending.some((request) => request.authority === 'protect' && sameLane(request, lane))) return;
+  const rpc = keeper.rpc(chain);
+  const [head, { healthFactor }] = await Promise.all([
+    rpc.read('eth_blockNumber'),
+    readTotals(new Views(rpc), poolOf(chain), lane.from),
+  ]);
+  const [below, target] = [parseHealth(order.below), parseHealth(order.target)];
+  const trigger = episodeOf(keeper, lane).unfinished ? target : below;
+  if (healthFactor < trigger) await rescue(keeper, post, trigger, Number(quantity(head, 'block number')));
+  // A health factor that hovers at the trigger is one episode, not many.
+  else if (healthFactor >= smaller(target, (below * 105n) / 100n)) setEpisode(keeper, lane, {});
+}
+
+/** Looks twice a block, for as long as the order stands. */
+async function guard(keeper: Keeper, chainName: string, account: string): Promise<void> {
+  let blindAtMs = inMs(blindForMs);
+  for (let order = orderFor(keeper, chainName, account); order; order = orderFor(keeper, chainName, account)) {
+    const chain = chainNamed(keeper.settings, chainName);
+    const lane = { chainId: chain.id, from: accountNamed(keeper.settings, account).address };
+    let pauseMs = Math.max(chain.blockTimeMs / 2, shortestPauseMs);
+    try {
+      await look(keeper, { order, chain, lane });
+      blindAtMs = inMs(blindForMs);
+    } catch (thrown) {
+      logFault(thrown);
+      const { error, reason, message } = toFailure(thrown);
+      const passing = reason === 'no-longer-needed' || (error === 'rpc_error' && !isPast(blindAtMs));
+      if (!passing) {
+        const alert = error === 'insufficient_funds' ? 'protect_unfunded' : 'protect_failed';
+        const what = `\`aave protect\` cannot guard ${account}'s loan on ${chainName}. ${message}`;
+        tellOwner(keeper, lane, order, alert, what);
+        pauseMs = afterFailureMs;
+      }
+    }
+    await sleep(pauseMs);
+  }
+}
+
+const guarding = new Set<string>();
+
+/** Watches every order that is not watched yet. With no order there is no timer and no call. */
+export function startGuards(keeper: Keeper): void {
+  for (const { chain, account } of keeper.vault.contents.protect) {
+    const key = `${chain} ${account}`;
+    if (guarding.has(key)) continue;
+    guarding.add(key);
+    guard(keeper, chain, account)
+      .catch(logFault)
+      .finally(() => guarding.delete(key));
+  }
+}
