@@ -15,10 +15,12 @@ export const contractNames = [
   'l1FeeOracle',
 ] as const;
 
-/** A dollar price feed that is updated at least once a heartbeat. */
+/** A price feed that is updated at least once a heartbeat. */
 export interface Feed {
   address: Address;
   heartbeatSeconds: number;
+  /** For a feed that is not in dollars: the feed of what it is in. */
+  unit?: Feed;
 }
 
 /** Everything known about a chain: a preset with the owner's settings over it, or the owner's alone. */

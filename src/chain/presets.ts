@@ -1,8 +1,8 @@
-import { lookUp } from '../money/text.ts';
 import type { Address, Token } from '../money/token.ts';
 import type { ChainConfig, Feed } from './config.ts';
 
-// Tokens and Aave's contracts are those of Aave's address book, and Uniswap's those of its SDK.
+// Tokens, Aave's pools and the mainnets' Chainlink feeds are those of Aave's address book, Uniswap's contracts those
+// of its deployment lists, and endpoints mostly viem's. A feed prices the token itself, never what it is pegged to.
 // `USDC` is always Circle's own. A `.aave` token is the mock that Aave's test market takes in its place.
 
 const token = (symbol: string, decimals: number, address: Address): Token => ({ symbol, address, decimals });
@@ -44,8 +44,12 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       USDC: feed('0x8fFfFfd4AfB6115b954Bd326cbe7B4BA576818f6', 82_800),
       USDT: feed('0x3E7d1eAB13ad0104d2750B8863b489D65364e32D', 86_400),
       DAI: feed('0xAed0c38402a5d19df6E4c03F4E2DceD6e29c1ee9', 3600),
-      WBTC: feed('0xF4030086522a5bEEa4988F8cA5B36dbC97BeE88c', 3600),
-      cbBTC: feed('0xF4030086522a5bEEa4988F8cA5B36dbC97BeE88c', 3600),
+      // Here WBTC has a feed in BTC only.
+      WBTC: {
+        ...feed('0xfdFD9C85aD200c506Cf9e21F1FD8dd01932FBB23', 86_400),
+        unit: feed('0xF4030086522a5bEEa4988F8cA5B36dbC97BeE88c', 3600),
+      },
+      cbBTC: feed('0x2665701293fCbEB223D11A08D826563EDcCE423A', 86_400),
     },
   },
   {
@@ -70,8 +74,10 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       sequencerFeed: '0xBCF85224fc0756B9Fa45aA7892530B47e10b6433',
     },
     feeds: {
-      ...etherFeeds(feed('0x71041dddad3595F9CEd3DcCFBe3D1F4b0a16Bb70', 1200)),
+      // Chainlink's standard proxy. The address book's 0x7104… has become the secondary one, meant for liquidations.
+      ...etherFeeds(feed('0x50015f8b17fb2C290Dde41fDc246ed0dcEE93a8b', 1200)),
       USDC: feed('0x7e860098F58bBFC8648a4311b374B1D669a2bc6B', 86_400),
+      cbBTC: feed('0x07DA0E54543a844a80ABE69c8A12F22B3aA59f9D', 1200),
     },
   },
   {
@@ -97,6 +103,9 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
     feeds: {
       ...etherFeeds(feed('0x639Fe6ab55C921f74e7fac1ee960C0B6293ba612', 1755)),
       USDC: feed('0x50834F3163758fcC1Df9973b6e91f0F0F0434aD3', 255),
+      USDT: feed('0x3f3f5dF88dC9F13eac63DF89EC16ef6e7E25DdE7', 255),
+      DAI: feed('0xc5C8E77B397E531B8EC06BFb0048328B30E9eCfB', 86_400),
+      WBTC: feed('0xd0C7101eACbB49F3deCcCc166d238410D6D46d57', 86_400),
     },
   },
   {
@@ -123,6 +132,9 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
     feeds: {
       ...etherFeeds(feed('0x13e3Ee699D1909E989722E753853AE30b17e08c5', 1200)),
       USDC: feed('0x16a9FA2FDa030272Ce99B29CF780dFA30361E0f3', 86_400),
+      USDT: feed('0xECef79E109e997bCA29c1c0897ec9d7b03647F5E', 86_400),
+      DAI: feed('0x8dBa75e83DA73cc766A7e5a0ee71F656BAb470d6', 86_400),
+      WBTC: feed('0x718A5788b89454aAE3A028AE9c111A29Be6c2a6F', 1200),
     },
   },
   {
@@ -146,7 +158,7 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       aavePool: '0x6Ae43d3271ff6888e7Fc43Fd7321a503ff738951',
       aaveFaucet: '0xC959483DBa39aa9E78757139af0e9a2EDEb3f42D',
     },
-    feeds: etherFeeds(feed('0x694AA1769357215DE4FAC081bf1f309aDC325306', 86_400)),
+    feeds: etherFeeds(feed('0x694AA1769357215DE4FAC081bf1f309aDC325306', 3600)),
   },
   {
     name: 'base-sepolia',
@@ -169,7 +181,7 @@ const chains: Omit<ChainConfig, 'coin'>[] = [
       aavePool: '0x8bAB6d1b75f19e9eD9fCe8b9BD338844fF79aE27',
       aaveFaucet: '0xD9145b5F45Ad4519c7ACcD6E0A4A82e83bB8A6Dc',
     },
-    feeds: etherFeeds(feed('0x4aDC67696bA383F43DD60A9e78F2C97Fbbfc7cb1', 86_400)),
+    feeds: etherFeeds(feed('0x4aDC67696bA383F43DD60A9e78F2C97Fbbfc7cb1', 3600)),
   },
 ];
 
@@ -179,19 +191,3 @@ export const presets: Record<string, ChainConfig> = Object.fromEntries(
     return [chain.name, { ...chain, coin: 'ETH', contracts: { weth, ...chain.contracts } }];
   }),
 );
-
-/** An unknown chain counts as a real one, so that dollar limits cover it. */
-const blank = { id: 0, coin: 'ETH', testnet: false, rpc: [], blockTimeMs: 2000, tokens: [], contracts: {}, feeds: {} };
-
-/** Every chain, with the owner's settings over the presets. Contracts and feeds merge by name; lists replace. */
-export function chainsOf(stored: Record<string, Partial<ChainConfig>>): Record<string, ChainConfig> {
-  const names = new Set([...Object.keys(presets), ...Object.keys(stored)]);
-  return Object.fromEntries(
-    [...names].map((name) => {
-      const base = lookUp(presets, name) ?? blank;
-      const own = lookUp(stored, name);
-      const merged = { contracts: { ...base.contracts, ...own?.contracts }, feeds: { ...base.feeds, ...own?.feeds } };
-      return [name, { ...base, ...own, ...merged, name }];
-    }),
-  );
-}

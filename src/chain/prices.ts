@@ -2,9 +2,9 @@ import { parseAbi } from 'viem/utils';
 import { divideUp, usdDecimals } from '../money/amount.ts';
 import { isLeashError } from '../money/errors.ts';
 import { lookUp } from '../money/text.ts';
-import type { Quantity, Token } from '../money/token.ts';
-import type { ChainConfig } from './config.ts';
-import { readBlock, readContract } from './reads.ts';
+import type { Address, Quantity, Token } from '../money/token.ts';
+import type { ChainConfig, Feed } from './config.ts';
+import { type Block, readBlock, readContract } from './reads.ts';
 import type { Rpc } from './rpc.ts';
 
 const abi = parseAbi([
@@ -18,26 +18,46 @@ const sequencerGraceSeconds = 3600;
 /** An update that is due at the heartbeat takes a little while to land. */
 const maxAgeSeconds = (heartbeat: number): number => heartbeat * 1.1 + 60;
 
+/** The later of the two clocks: an endpoint that is stuck in the past makes an old price look fresh. */
+const ageOf = (seconds: bigint, head: Block): number => Math.max(head.timeMs, Date.now()) / 1000 - Number(seconds);
+
+/** A feed's latest answer, and whether it can be used. */
+export async function readRound(rpc: Rpc, { address, heartbeatSeconds }: Feed) {
+  const [[, answer, , updatedAt], decimals, head] = await Promise.all([
+    readContract(rpc, { address, abi }, 'latestRoundData', []),
+    readContract(rpc, { address, abi }, 'decimals', []),
+    readBlock(rpc, 'latest'),
+  ]);
+  const ageSeconds = ageOf(updatedAt, head);
+  return { answer, decimals, ageSeconds, usable: answer > 0n && ageSeconds <= maxAgeSeconds(heartbeatSeconds) };
+}
+
+export async function readSequencer(rpc: Rpc, address: Address): Promise<'up' | 'down' | 'recovering'> {
+  const [[, down, since], head] = await Promise.all([
+    readContract(rpc, { address, abi }, 'latestRoundData', []),
+    readBlock(rpc, 'latest'),
+  ]);
+  if (down !== 0n || since === 0n) return 'down';
+  return head.timeMs / 1000 - Number(since) < sequencerGraceSeconds ? 'recovering' : 'up';
+}
+
+/** The feeds whose answers multiply to a price in dollars. */
+export const legsOf = (feed: Feed): Feed[] => [feed, ...(feed.unit ? legsOf(feed.unit) : [])];
+
 /** Dollars (10^-8) for one whole token. Nothing, never zero, when there is no price that can be trusted now. */
 export async function readPrice(rpc: Rpc, chain: ChainConfig, token: Token): Promise<bigint | undefined> {
   const feed = lookUp(chain.feeds, token.symbol);
   if (!feed) return undefined;
   const { sequencerFeed } = chain.contracts;
   try {
-    const [[, answer, , updatedAt], decimals, head, sequencer] = await Promise.all([
-      readContract(rpc, { address: feed.address, abi }, 'latestRoundData', []),
-      readContract(rpc, { address: feed.address, abi }, 'decimals', []),
-      readBlock(rpc, 'latest'),
-      sequencerFeed && readContract(rpc, { address: sequencerFeed, abi }, 'latestRoundData', []),
+    const [rounds, sequencer] = await Promise.all([
+      Promise.all(legsOf(feed).map((leg) => readRound(rpc, leg))),
+      sequencerFeed ? readSequencer(rpc, sequencerFeed) : 'up',
     ]);
-    if (sequencer) {
-      const [, down, since] = sequencer;
-      if (down !== 0n || since === 0n || head.timeMs / 1000 - Number(since) < sequencerGraceSeconds) return undefined;
-    }
-    // The later of the two clocks: an endpoint that is stuck in the past makes an old price look fresh.
-    const ageSeconds = Math.max(head.timeMs, Date.now()) / 1000 - Number(updatedAt);
-    const price = (answer * 10n ** BigInt(usdDecimals)) / 10n ** BigInt(decimals);
-    return price > 0n && ageSeconds <= maxAgeSeconds(feed.heartbeatSeconds) ? price : undefined;
+    if (sequencer !== 'up' || !rounds.every(({ usable }) => usable)) return undefined;
+    const dollar = 10n ** BigInt(usdDecimals);
+    const price = rounds.reduceRight((unit, { answer, decimals }) => (unit * answer) / 10n ** BigInt(decimals), dollar);
+    return price > 0n ? price : undefined;
   } catch (thrown) {
     if (isLeashError(thrown)) return undefined;
     throw thrown;

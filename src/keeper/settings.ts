@@ -1,6 +1,6 @@
 import type { PolicyView } from '../catalog/results.ts';
 import type { ChainConfig } from '../chain/config.ts';
-import { chainsOf } from '../chain/presets.ts';
+import { chainsOf } from '../chain/stored.ts';
 import { invalid, isLeashError } from '../money/errors.ts';
 import { didYouMean, lookUp, quoted } from '../money/text.ts';
 import { readPolicyFile } from '../policy/file.ts';

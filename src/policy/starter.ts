@@ -1,5 +1,5 @@
 import { type ChainConfig, findToken } from '../chain/config.ts';
-import { chainsOf } from '../chain/presets.ts';
+import { chainsOf } from '../chain/stored.ts';
 
 /** The text that `policy init` writes: very low limits, and nobody to pay. */
 export function starterPolicy(name: string): string {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { chainsOf } from '../chain/presets.ts';
+import { chainsOf } from '../chain/stored.ts';
 import { createLedger } from '../ledger/ledger.ts';
 import { invalid } from '../money/errors.ts';
 import { didYouMean, quoted } from '../money/text.ts';

@@ -1,4 +1,4 @@
-import type { ChainConfig } from '../chain/config.ts';
+import type { StoredChain } from '../chain/stored.ts';
 import type { Address, Hex } from '../money/token.ts';
 
 export interface StoredAccount {
@@ -33,7 +33,7 @@ export interface VaultContents {
   /** The text of the applied policy. */
   policy: string | null;
   /** By name. For a preset, only what the owner changed, so that a newer preset still reaches them. */
-  chains: Record<string, Partial<ChainConfig>>;
+  chains: Record<string, StoredChain>;
   agents: StoredAgent[];
   protect: ProtectOrder[];
   /** Each account's nonce on each chain when it was first used, by `chainId address`. */

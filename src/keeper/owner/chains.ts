@@ -1,8 +1,9 @@
 import type { OwnerInput } from '../../catalog/owner-operations.ts';
 import type { ChainView } from '../../catalog/owner-results.ts';
 import { type ChainConfig, contractNames, resolveToken } from '../../chain/config.ts';
-import { chainsOf, l1FeeOracle, presets } from '../../chain/presets.ts';
+import { l1FeeOracle, presets } from '../../chain/presets.ts';
 import { askChainId, isOpStack } from '../../chain/probe.ts';
+import { chainsOf, type StoredChain } from '../../chain/stored.ts';
 import { parseAddress } from '../../money/address.ts';
 import { invalid, LeashError } from '../../money/errors.ts';
 import { didYouMean, lookUp, quoted } from '../../money/text.ts';
@@ -71,7 +72,7 @@ function parseFeed(chain: ChainConfig, typed: string): [string, ChainConfig['fee
 }
 
 /** The owner's settings for a chain, with everything in the input but its endpoints. */
-function withSettings(name: string, stored: Partial<ChainConfig>, input: ChainInput): Partial<ChainConfig> {
+function withSettings(name: string, stored: StoredChain, input: ChainInput): StoredChain {
   const { coin, testnet, depth, contract = [], feed = [] } = input;
   const preset = lookUp(presets, name);
   if (preset && ((coin ?? preset.coin) !== preset.coin || (testnet ?? preset.testnet) !== preset.testnet)) {

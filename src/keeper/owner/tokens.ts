@@ -3,6 +3,7 @@ import { type ChainConfig, findToken, resolveToken } from '../../chain/config.ts
 import { erc20Abi } from '../../chain/erc20.ts';
 import { unlessReverted } from '../../chain/node-error.ts';
 import { readContract } from '../../chain/reads.ts';
+import { withoutToken, withToken } from '../../chain/stored.ts';
 import { parseAddress } from '../../money/address.ts';
 import { invalid, isLeashError } from '../../money/errors.ts';
 import { type Address, isNative, type Token } from '../../money/token.ts';
@@ -14,9 +15,15 @@ import { changeVault } from './change.ts';
 
 const maxDecimals = 36;
 
-function storeTokens(keeper: Keeper, action: string, chain: ChainConfig, token: Token, tokens: Token[]): Token {
-  changeVault(keeper, action, { chain: chain.name, ...token }, (draft) => {
-    draft.chains[chain.name] = { ...draft.chains[chain.name], tokens };
+function storeToken(
+  keeper: Keeper,
+  action: string,
+  { name }: ChainConfig,
+  token: Token,
+  edit: typeof withToken,
+): Token {
+  changeVault(keeper, action, { chain: name, ...token }, (draft) => {
+    draft.chains[name] = edit(name, draft.chains[name] ?? {}, token);
   });
   return token;
 }
@@ -46,7 +53,7 @@ export async function addToken(keeper: Keeper, input: OwnerInput<'token_add'>): 
   // Another token may have been pinned while the chain answered.
   const chain = chainNamed(keeper.settings, asked.name);
   refuseTaken(chain, token.symbol, token.address);
-  return storeTokens(keeper, 'token_add', chain, token, [...chain.tokens, token]);
+  return storeToken(keeper, 'token_add', chain, token, withToken);
 }
 
 export function removeToken(keeper: Keeper, input: OwnerInput<'token_remove'>): Token {
@@ -60,5 +67,5 @@ export function removeToken(keeper: Keeper, input: OwnerInput<'token_remove'>): 
   if (policy && chainProblems(policy, without).length > chainProblems(policy, chains).length) {
     throw invalid('token-in-policy', `The policy has limits for ${token.symbol}. Take them out first.`);
   }
-  return storeTokens(keeper, 'token_remove', chain, token, tokens);
+  return storeToken(keeper, 'token_remove', chain, token, withoutToken);
 }
