@@ -110,16 +110,33 @@ test('an endpoint must name the right chain, and only its host is ever shown', a
   expect(JSON.stringify(replies) + onDisk(wallet)).not.toContain(marker);
 });
 
-test('the webhook hears of a waiting request and a freeze, and its answer approves nothing', async () => {
+/** A webhook's receiver, which answers with each of `statuses` and from then on with 200. */
+async function startReceiver(...statuses) {
   const heard = [];
   const server = createServer(async (request, response) => {
     heard.push({ url: request.url, ...JSON.parse(await text(request)) });
-    response.end('{"approved":true}');
+    response.writeHead(statuses.shift() ?? 200).end('{"approved":true}');
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
+  return { heard, host: `127.0.0.1:${server.address().port}` };
+}
+
+test('a message that the webhook did not take is sent again unchanged', async () => {
+  const { heard, host } = await startReceiver(503);
   const own = await ownWallet({ rules: { assets: { USDC: { ...limits(10), askAbove: 1 } } } });
-  const host = `127.0.0.1:${server.address().port}`;
+  await own.owner('config_set', { key: 'webhook', value: `http://${host}` });
+  await own.write('send', { to: '@alice', amount: '2', token: 'USDC' });
+  await until(() => heard.length >= 1);
+  await own.call('freeze');
+  await until(() => heard.length >= 3);
+  expect(heard.filter(({ event }) => event === 'approval_required')).toEqual([heard[0], heard[0]]);
+  expect(heard.filter(({ event }) => event === 'frozen')).toHaveLength(1);
+});
+
+test('the webhook hears of a waiting request and a freeze, and its answer approves nothing', async () => {
+  const { heard, host } = await startReceiver();
+  const own = await ownWallet({ rules: { assets: { USDC: { ...limits(10), askAbove: 1 } } } });
   await own.owner('config_set', { key: '0x-key', value: marker });
   const { data } = await own.owner('config_set', { key: 'webhook', value: `http://${host}/${marker}` });
   expect(data.settings).toMatchObject({ webhook: host, '0x-key': '(hidden)', 'etherscan-key': null });
