@@ -5,6 +5,7 @@ import { integrationCommands } from './commands/integrations.ts';
 import { ownerCommands } from './commands/owner.ts';
 import { sandboxCommands } from './commands/sandbox.ts';
 import { shellCommands } from './commands/shell.ts';
+import { webCommands } from './commands/web.ts';
 
 /** Every command, in the order of the help. */
 export const commands: readonly Command[] = [
@@ -12,6 +13,7 @@ export const commands: readonly Command[] = [
   ...agentCommands,
   ...ownerCommands,
   ...chatCommands,
+  ...webCommands,
   ...integrationCommands,
   ...sandboxCommands,
   ...shellCommands(() => commands),
