@@ -37,6 +37,15 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
   const snapshot = once('snapshot', () => takeSnapshot(keeper, chain, wallet));
   const balance = (token: Token): Promise<bigint> =>
     once(`balance ${token.address}`, () => readBalance(rpc, token, wallet));
+  // `--max` leaves just the fee that it was told, and on a rollup a second estimate can be a little higher.
+  const atOnePrice = async (calls: Call[], probes: EvmCall[]): Promise<Rehearsed> => {
+    const rates = once('rates', async () => (await snapshot).rates);
+    const rehearsed = await rehearse({ rpc, chain, wallet, rates }, calls, probes);
+    if (rehearsed.failed) return rehearsed;
+    const key = `price of ${toJson(calls.map(({ to, data, spareGas }) => [to, data, spareGas]))}`;
+    const { fee, costs } = await once(key, async () => rehearsed);
+    return { ...rehearsed, fee, costs };
+  };
   const { policy, stored } = keeper.settings;
 
   return {
@@ -62,11 +71,8 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
       return larger(amount - (inFlight(keeper, request, vantage, request.seq).get(token.address) ?? 0n), 0n);
     },
     rehearse(calls, probes = []) {
-      const rates = once('rates', async () => (await snapshot).rates);
       const key = `rehearse ${toJson(calls)}`;
-      const rehearsed = once(probes.length > 0 ? key + toJson(probes) : key, () =>
-        rehearse({ rpc, chain, wallet, rates }, calls, probes),
-      );
+      const rehearsed = once(probes.length > 0 ? key + toJson(probes) : key, () => atOnePrice(calls, probes));
       // The keeper's own check of these calls has no probes, and can use this one.
       once(key, () => rehearsed);
       return rehearsed;

@@ -14,6 +14,16 @@ function refusal(reason: string, what: string): Failure {
 const totalOf = (quantities: Quantity[] | undefined, token: Address): bigint =>
   sum((quantities ?? []).filter((quantity) => quantity.token.address === token).map(({ amount }) => amount));
 
+const systemAddress: Address = '0xffffFFFfFFffffffffffffffFfFFFfffFFFfFFfE';
+
+/** A chain with EIP-7708 logs the coin itself. Some nodes then add the simulation's own log, and some do not. */
+function coinLoggedOnce(logs: Log[]): Log[] {
+  if (!logs.some(({ address }) => address === systemAddress)) return logs;
+  return logs
+    .filter(({ address }) => address !== nativeAddress)
+    .map((log) => (log.address === systemAddress ? { ...log, address: nativeAddress } : log));
+}
+
 /** What one call's logs show that its plan does not. */
 function unplanned(call: Call, logs: Log[], wallet: Address): Failure | undefined {
   for (const { token, from, amount } of movements(logs)) {
@@ -40,7 +50,7 @@ function unplanned(call: Call, logs: Log[], wallet: Address): Failure | undefine
 function wrongBalances(calls: Call[], { changes, results = [] }: Rehearsed, wallet: Address): Failure | undefined {
   const outflows = calls.flatMap((call) => call.outflows ?? []);
   const inflows = calls.flatMap((call) => call.inflows ?? []);
-  const logs = results.flatMap((result) => result.logs);
+  const logs = results.flatMap((result) => coinLoggedOnce(result.logs));
   // Not every node traces the coin; where none shows, the call's own on-chain minimum is the guard.
   const coinTraced = logs.some(({ address }) => address === nativeAddress);
   const coinChange = moved(logs, nativeAddress, 'to', wallet) - moved(logs, nativeAddress, 'from', wallet);
@@ -87,7 +97,7 @@ export function faultIn(
         "This endpoint lacks eth_simulateV1, without which an aggregator's calldata is not trusted.",
       );
     }
-    const fault = unplanned(call, results?.[index]?.logs ?? [], wallet);
+    const fault = unplanned(call, coinLoggedOnce(results?.[index]?.logs ?? []), wallet);
     if (fault) return fault;
   }
   return wrongBalances(calls, rehearsed, wallet);
