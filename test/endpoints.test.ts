@@ -183,3 +183,40 @@ scenario('no secret is in a reply, a log, the ledger or an argument', {}, async 
   for (const secret of [marker, passphrase, wallet.privateKey.slice(2, 50)])
     expect(everything.includes(secret), secret).toBe(false);
 });
+
+scenario('coin is sent on a chain that logs its transfers itself (EIP-7708)', {}, async (wallet, chain) => {
+  const system = `0x${'f'.repeat(39)}e`;
+  const logsOf = { both: (log) => [log, { ...log, address: system }], own: (log) => [{ ...log, address: system }] };
+  for (const rewrite of Object.values(logsOf)) {
+    const endFault = wallet.proxy.onCall(
+      async (_call, next) => {
+        const answer = await next();
+        for (const call of answer.result[0].calls) call.logs = call.logs.flatMap(rewrite);
+        return answer;
+      },
+      { methods: ['eth_simulateV1'] },
+    );
+    expect(await wallet.write('send', { to: '@alice', amount: '1' })).toMatchObject({ ok: true });
+    endFault();
+  }
+  expect(await chain.balanceOf(wallet.alice)).toBe(2n * 10n ** 18n);
+});
+
+scenario("all of the coin can be sent while a rollup's estimate keeps rising", {}, async (wallet, chain) => {
+  let gas = 30_000;
+  wallet.proxy.onCall(() => ({ result: `0x${(gas++).toString(16)}` }), { methods: ['eth_estimateGas'] });
+  expect(await wallet.write('send', { to: '@alice', max: true })).toMatchObject({ ok: true });
+  expect(await chain.balanceOf(wallet.address)).toBeLessThan(10n ** 15n);
+});
+
+scenario('a chain that was reset is usable after unfreeze, also from a frozen wallet', {}, async (wallet, chain) => {
+  await wallet.write('send', usdc(1, { request_id: 'before' }));
+  await wallet.settled('before');
+  await chain.rpc('anvil_setNonce', wallet.address, '0x0');
+  await chain.mine(1);
+  await wallet.call('freeze');
+  await wallet.owner('unfreeze');
+  // The first may have met an endpoint that lags, so it takes the second that `endpoint-behind` asks for.
+  await wallet.owner('unfreeze');
+  expect((await wallet.write('send', usdc(2, { wait: 0 }))).data.nonce).toBe(0);
+});

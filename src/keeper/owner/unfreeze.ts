@@ -4,7 +4,7 @@ import { readNonce } from '../../chain/reads.ts';
 import { transactionsOf } from '../../ledger/request.ts';
 import { currentFreeze } from '../freeze.ts';
 import type { Keeper } from '../keeper.ts';
-import { laneKey, noncesOf, setStartingNonce, unsettledIn } from '../nonces.ts';
+import { type Lane, laneKey, noncesOf, setStartingNonce, unsettledIn } from '../nonces.ts';
 import { end } from '../record.ts';
 
 const forgotten =
@@ -18,27 +18,52 @@ const perhapsPaid = {
     'The ledger had missed transactions while this waited, so it was ended. Check on the chain whether it was paid before making it again.',
 } as const;
 
+interface Counted extends Lane {
+  chain: string;
+  account: string;
+  /** The chain's count of its transactions; nothing if the endpoint did not answer. */
+  nonce?: number;
+}
+
+/** Every lane that was ever used. */
+function countLanes(keeper: Keeper): Promise<Counted[]> {
+  const { chains, stored } = keeper.settings;
+  const counts = Object.values(chains).flatMap((chain) =>
+    stored.accounts
+      .filter(({ address }) => noncesOf(keeper, { chainId: chain.id, from: address }))
+      .map(async ({ name, address }) => {
+        const nonce = await readNonce(keeper.rpc(chain), address).catch(() => undefined);
+        return { chainId: chain.id, from: address, chain: chain.name, account: name, nonce };
+      }),
+  );
+  return Promise.all(counts);
+}
+
+function missedIn(keeper: Keeper, lane: Counted): number | null {
+  return lane.nonce === undefined ? null : Math.max(0, lane.nonce - (noncesOf(keeper, lane)?.next ?? 0));
+}
+
+function restartLane(keeper: Keeper, lane: Counted, wasFrozen: boolean): void {
+  const { nonce } = lane;
+  const known = noncesOf(keeper, lane);
+  if (nonce === undefined || !known) return;
+  if (nonce > known.next) {
+    setStartingNonce(keeper, lane, nonce);
+    for (const request of unsettledIn(keeper, lane)) if (request.hold) end(keeper, request, 'failed', perhapsPaid);
+  }
+  // Below our safe blocks is a reset chain or a lagging endpoint. An owner who lifts a freeze has not said which.
+  const reset = nonce < known.settled && !wasFrozen;
+  const signed = unsettledIn(keeper, lane).flatMap(transactionsOf);
+  const next = Math.max(nonce, reset ? 0 : known.next, ...signed.map((step) => step.nonce + 1));
+  keeper.ledger.commit((batch) => batch.set('nonces', laneKey(lane), { next, settled: reset ? nonce : known.settled }));
+}
+
 /** Shows what the ledger missed and, unless it is a preview, starts counting again from the chain's nonces. */
 export async function unfreeze(keeper: Keeper, { preview }: OwnerInput<'unfreeze'>): Promise<OwnerResults['unfreeze']> {
-  const { settings, ledger } = keeper;
-  const lanes = Object.values(settings.chains)
-    .flatMap((chain) =>
-      settings.stored.accounts.map((account) => ({ chain, account, chainId: chain.id, from: account.address })),
-    )
-    .filter((lane) => noncesOf(keeper, lane));
-  const read = await Promise.all(
-    lanes.map(async (lane) => ({
-      ...lane,
-      nonce: await readNonce(keeper.rpc(lane.chain), lane.from).catch(() => undefined),
-    })),
-  );
-  const counted = read.map((lane) => ({
-    ...lane,
-    missed: lane.nonce === undefined ? null : Math.max(0, lane.nonce - (noncesOf(keeper, lane)?.next ?? 0)),
-  }));
-  const missed = counted
-    .filter((lane) => lane.missed !== 0)
-    .map((lane) => ({ chain: lane.chain.name, account: lane.account.name, transactions: lane.missed }));
+  const lanes = await countLanes(keeper);
+  const missed = lanes
+    .map((lane) => ({ chain: lane.chain, account: lane.account, transactions: missedIn(keeper, lane) }))
+    .filter(({ transactions }) => transactions !== 0);
   const was = currentFreeze(keeper) ?? null;
   const warnings = [
     ...(missed.some(({ transactions }) => transactions) ? [forgotten] : []),
@@ -46,21 +71,8 @@ export async function unfreeze(keeper: Keeper, { preview }: OwnerInput<'unfreeze
   ];
   if (preview) return { was, missed, warnings };
 
-  for (const lane of counted) {
-    if (lane.nonce === undefined) continue;
-    if (lane.missed) setStartingNonce(keeper, lane, lane.nonce);
-    for (const request of unsettledIn(keeper, lane))
-      if (lane.missed && request.hold) end(keeper, request, 'failed', perhapsPaid);
-    const signed = unsettledIn(keeper, lane)
-      .flatMap(transactionsOf)
-      .map(({ nonce }) => nonce + 1);
-    const known = noncesOf(keeper, lane) ?? { next: 0, settled: 0 };
-    // Only a chain that was reset is below what we saw in safe blocks, and only then does the count go down.
-    const next = Math.max(lane.nonce, ...signed, lane.nonce < known.settled && !was ? 0 : known.next);
-    const settled = Math.min(known.settled, lane.nonce);
-    ledger.commit((batch) => batch.set('nonces', laneKey(lane), { next, settled }));
-  }
-  ledger.commit((batch) => {
+  for (const lane of lanes) restartLane(keeper, lane, was !== null);
+  keeper.ledger.commit((batch) => {
     batch.set('wallet', 'frozen', undefined);
     batch.log('owner.unfreeze', { agent: 'owner' }, { was, missed });
   });
