@@ -129,3 +129,57 @@ scenario(
     expect(10n ** 20n - (await chain.balanceOf(wallet.address))).toBeLessThanOrEqual(2n * 10n ** 14n);
   },
 );
+
+scenario("an agent cannot speed up or cancel the owner's payment, whose fee no budget bounds", {}, async (wallet) => {
+  wallet.proxy.swallow();
+  await wallet.owner('send', { ...payment, broadcast: true }, { policy_bypass: true });
+  for (const operation of ['tx_speedup', 'tx_cancel'])
+    expect((await wallet.write(operation, { id: 'p', wait: 0 })).error).toBe('unauthorized');
+  expect(sentBytes(wallet)).toHaveLength(1);
+  const faster = await wallet.owner('tx_speedup', { id: 'p', request_id: 's', broadcast: true, wait: 0 });
+  expect(faster.ok).toBe(true);
+});
+
+scenario('a gas limit that the L1 price has outgrown, as on Arbitrum, is raised', {}, async (wallet, chain) => {
+  const { parseTransaction } = await import('viem');
+  const tooLow = { error: { code: -32000, message: 'intrinsic gas too low' } };
+  wallet.proxy.onCall(({ params: [raw] }, next) => (parseTransaction(raw).gas < 400_000n ? tooLow : next()), {
+    methods: SENDS,
+  });
+  await wallet.write('send', payment);
+  wallet.proxy.onCall(() => ({ result: `0x${(400_000).toString(16)}` }), { methods: ['eth_estimateGas'] });
+  expect(await wallet.settled('p')).toMatchObject({ status: 'confirmed', nonce: 0 });
+  expect(await chain.balanceOf(wallet.alice, 'USDC')).toBe(5_000_000n);
+});
+
+scenario('a dropped transaction goes again while the node refuses to look up receipts', {}, async (wallet, chain) => {
+  const indexing = { code: -32000, message: 'transaction indexing is in progress' };
+  const endFault = wallet.proxy.rpcError(indexing, { methods: ['eth_getTransactionReceipt'] });
+  wallet.proxy.swallow({ times: 1 });
+  await wallet.write('send', payment);
+  await until(async () => (await chain.balanceOf(wallet.alice, 'USDC')) === 5_000_000n);
+  endFault();
+  expect((await wallet.settled('p')).status).toBe('confirmed');
+});
+
+scenario(
+  'a nonce taken from outside is proved on a node that keeps only recent state',
+  { chain: { depth: 30 } },
+  async (wallet, chain) => {
+    const pruned = { error: { code: -32000, message: 'missing trie node' } };
+    wallet.proxy.onCall(
+      async ({ params: [, block] }, next) =>
+        Number(await chain.rpc('eth_blockNumber')) - block > 10 ? pruned : next(),
+      { methods: ['eth_getTransactionCount'] },
+    );
+    wallet.proxy.swallow();
+    await chain.pauseMining();
+    await wallet.write('send', payment);
+    await chain.mine(15);
+    await chain.sendAs(wallet.address, { to: wallet.bob, value: 1n });
+    await chain.mine(3);
+    await until(async () => (await wallet.call('policy_show')).data.frozen);
+    await chain.mine(30);
+    expect(await wallet.settled('p')).toMatchObject({ status: 'failed', reason: 'nonce-taken' });
+  },
+);

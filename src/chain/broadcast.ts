@@ -12,10 +12,13 @@ const sendTimeoutMs = 5000;
 /** Just over the 20 seconds after which geth answers "still pending". */
 const syncTimeoutMs = 22_000;
 
+/** Only a replacement can mend these. Arbitrum answers that the gas is too low when its L1 fee has risen. */
+const tooCheap = /underpriced|(fee|gas) ?too ?low|less than block base fee|below .*minimum|replacement ?not ?allowed/i;
+
 function meaningOf(error: NodeError): Sent | undefined {
   if (error.says(/already ?(known|imported)|known transaction/i)) return 'accepted';
   if (error.says(/nonce too low|old ?nonce/i)) return 'nonce-used';
-  if (error.says(/underpriced|fee too low|less than block base fee|replacement ?not ?allowed/i)) return 'underpriced';
+  if (error.says(tooCheap)) return 'underpriced';
   return error.says(/insufficient ?funds/i) ? 'unfunded' : undefined;
 }
 

@@ -79,9 +79,9 @@ export function judge(
 }
 
 /** What `judge` would refuse these facts with. */
-export function refusalOf(keeper: Keeper, request: Request, facts: Facts): Failure | undefined {
+export function refusalOf(...matter: Parameters<typeof judge>): Failure | undefined {
   try {
-    judge(keeper, request, facts);
+    judge(...matter);
     return undefined;
   } catch (thrown) {
     if (isLeashError(thrown)) return toFailure(thrown);

@@ -1,6 +1,6 @@
 import { readFeeRates } from '../../chain/fees.ts';
-import { type Receipt, readBlock, readNonce, readReceipt } from '../../chain/reads.ts';
-import type { Outcome, TransactionStep } from '../../ledger/request.ts';
+import { type Receipt, readBlock, readNonce, readReceipt, unlessDeclined } from '../../chain/reads.ts';
+import type { Attempt, Outcome, Request, TransactionStep } from '../../ledger/request.ts';
 import type { Address } from '../../money/token.ts';
 import { logFault } from '../log.ts';
 import { replace, stepInFlight } from '../path/replace.ts';
@@ -11,27 +11,28 @@ import { isRecorded, recordOutcome, recordReceipt } from './outcome.ts';
 
 type Transaction = Watched<TransactionStep>;
 
+/** A node that is still indexing answers an error for a hash that it does not know. */
 async function anyReceipt({ rpc }: Look, { attempts }: TransactionStep): Promise<Receipt | undefined> {
-  return (await Promise.all(attempts.map(({ hash }) => readReceipt(rpc, hash)))).find(Boolean);
+  return (await Promise.all(attempts.map(({ hash }) => readReceipt(rpc, hash).catch(unlessDeclined)))).find(Boolean);
 }
 
 /** Requests whose transaction is being sent again or replaced right now. */
 const pushing = new Set<number>();
 
-/** Sends the same bytes again, or the same call at a higher fee if the market has left it behind. */
-async function push({ keeper, rpc, chain }: Look, { request, step }: Transaction): Promise<void> {
-  const attempt = step.attempts.at(-1);
-  if (!attempt) return;
-  let next = request;
-  if (Math.abs(Date.now() - attempt.signedAtMs) > Math.max(3 * chain.blockTimeMs, 3000)) {
-    const rates = await readFeeRates(rpc);
-    const outbid =
-      attempt.maxFee < rates.expected || attempt.tip < rates.tip || lastSent.get(attempt.hash)?.underpriced;
-    // A freeze or the fee limits may forbid it; then the old bytes wait for fees to fall.
-    if (outbid && stepInFlight(request) === step)
-      next = await replace(keeper, request, { cancel: false, owner: false }).catch(() => request);
-  }
-  await sendTransaction(keeper, next, next === request ? step : (stepInFlight(next) ?? step), false);
+/** The request with a dearer attempt, if the market has left its last one behind. */
+async function outbid({ keeper, rpc, chain }: Look, { request, step }: Transaction): Promise<Request | undefined> {
+  const { signedAtMs, maxFee, tip, hash } = step.attempts.at(-1) as Attempt;
+  const overdue = Math.abs(Date.now() - signedAtMs) > Math.max(3 * chain.blockTimeMs, 3000);
+  if (!overdue || stepInFlight(request) !== step) return undefined;
+  const rates = await readFeeRates(rpc);
+  const behind = maxFee < rates.expected || tip < rates.tip || lastSent.get(hash)?.underpriced;
+  return behind ? replace(keeper, request, step, { cancel: false, owner: false }) : undefined;
+}
+
+async function push(look: Look, watched: Transaction): Promise<void> {
+  // A freeze or the fee limits may forbid a replacement; then the old bytes go again, and wait for fees to fall.
+  const replaced = await outbid(look, watched).catch((thrown) => void logFault(thrown));
+  await sendTransaction(look.keeper, watched.request, stepInFlight(replaced) ?? watched.step, false);
 }
 
 async function followPending(look: Look, watched: Transaction): Promise<Finding> {
