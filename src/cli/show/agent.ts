@@ -45,7 +45,8 @@ function budgets(all: Budget[]): string[] {
 }
 
 function positions({ positions: all, protect, ...account }: Positions): string[] {
-  if (all.length === 0 && !protect.armed) return ['Nothing is supplied to or borrowed from Aave.'];
+  const nothing = 'Nothing is supplied to or borrowed from Aave.';
+  if (all.length === 0 && !protect.armed) return [nothing];
   const order = protect.armed
     ? `repays below ${protect.below}, up to ${protect.target}; ${protect.funded ? 'funded' : paint('red', 'not funded')}${protect.note ? `. ${protect.note}` : ''}`
     : 'off';
@@ -54,7 +55,7 @@ function positions({ positions: all, protect, ...account }: Positions): string[]
       ['Token', 'Supplied', 'Borrowed', 'Collateral'],
       all.map((one) => [one.token, unlessZero(one.supplied), unlessZero(one.borrowed), one.collateral ? 'yes' : '']),
     ),
-    '',
+    all.length === 0 ? nothing : '',
     ...facts([
       ['Health factor', `${account.health_factor ?? 'no debt'}${account.e_mode ? ` (e-mode ${account.e_mode})` : ''}`],
       ['Collateral', dollars(account.collateral_usd)],

@@ -15,6 +15,7 @@ export const widthOf = (cell: string): number => cell.replace(/\x1b\[\d+m/g, '')
 
 /** Aligned columns under a heading. A column that is empty in every row is left out. */
 export function table(heading: string[], rows: string[][]): string[] {
+  if (rows.length === 0) return [];
   const columns = heading.map((_, at) => at).filter((at) => rows.some((row) => row[at]));
   const all = [heading.map((title) => paint('dim', title)), ...rows].map((row) => columns.map((at) => row[at] ?? ''));
   const widths = columns.map((_, at) => Math.max(...all.map((row) => widthOf(row[at] ?? ''))));
