@@ -183,3 +183,19 @@ scenario(
     expect(await wallet.settled('p')).toMatchObject({ status: 'failed', reason: 'nonce-taken' });
   },
 );
+
+scenario(
+  'a cancelled payment is not made again under a new id while a reorganisation could still land it',
+  { policy: { repeatWindow: '10m' } },
+  async (wallet, chain) => {
+    await chain.pauseMining();
+    await wallet.write('send', payment);
+    await wallet.write('tx_cancel', { id: 'p', wait: 0 });
+    await chain.mine(1);
+    await until(async () => (await statusOf(wallet)).status === 'cancelled');
+    const again = { ...payment, request_id: 'again' };
+    expect(await wallet.write('send', again)).toMatchObject({ error: 'possible_duplicate' });
+    await mineUntilSettled(wallet, chain, 'p');
+    expect((await wallet.write('send', again)).data.status).toBe('pending');
+  },
+);

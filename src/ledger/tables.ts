@@ -20,10 +20,12 @@ export function repeatColumn({ agent, chainId, from, repeatKey }: Request): stri
 
 /** The values of `requestColumns`. All follow from the body, so an audit can check them. */
 export function columnsOf(request: Request): Value[] {
-  const { seq, agent, account, chain, requestId = null, settled, details } = request;
+  const { seq, agent, account, chain, requestId = null, settled, details, steps } = request;
   const status = statusOf(request);
   const token = typeof details.token === 'string' ? details.token.toLowerCase() : null;
-  const repeat = ['awaiting_approval', 'pending', 'confirmed'].includes(status) ? repeatColumn(request) : null;
+  // Until its block is safe, a payment that reverted or was cancelled can still land on another branch.
+  const movesMoney = ['awaiting_approval', 'pending', 'confirmed'].includes(status) || (!settled && steps.at(-1)?.last);
+  const repeat = movesMoney ? repeatColumn(request) : null;
   return [seq, agent, account, chain, requestId, Number(keepsId(request)), status, Number(settled), token, repeat];
 }
 

@@ -95,12 +95,17 @@ export function refuseRepeat(keeper: Keeper, request: Request): void {
   if (!first) return;
   const windowMs = keeper.settings.policy?.repeatWindowMs ?? 0;
   const landedAtMs = first.steps.at(-1)?.outcome?.seenAtMs ?? first.createdAtMs;
-  if (!isUnderway(statusOf(first)) && (windowMs === 0 || Date.now() >= landedAtMs + windowMs)) return;
   const { status, tx_hash } = viewOf(keeper, first);
+  const underway = isUnderway(statusOf(first));
+  if (!underway && (windowMs === 0 || (status === 'confirmed' && Date.now() >= landedAtMs + windowMs))) return;
+  const advice =
+    underway || status === 'confirmed'
+      ? 'If a second one is really meant, repeat this with --allow-repeat.'
+      : 'It can still land until its block is safe. Repeat this once it is settled, or with --allow-repeat.';
   throw new LeashError(
     'possible_duplicate',
     'possible-duplicate',
-    `The same payment was already made as request ${first.requestId} (${status}). If a second one is really meant, repeat this with --allow-repeat.`,
+    `The same payment was already made as request ${first.requestId} (${status}). ${advice}`,
     { duplicate_of: first.requestId, duplicate_status: status, duplicate_tx_hash: tx_hash },
   );
 }
