@@ -134,3 +134,22 @@ scenario('a home has one keeper, which a signal cannot open to a debugger', {}, 
   expect((await wallet.call('lock')).ok).toBe(true);
   await until(async () => (await wallet.call('balance')).reason === 'wallet-locked');
 });
+
+scenario(
+  'a queued request in a ledger that is not trusted may have been paid, and keeps its id',
+  {},
+  async (wallet) => {
+    wallet.proxy.swallow();
+    for (let amount = 1; amount <= 16; amount++) await wallet.write('send', usdc(amount, { wait: 0 }));
+    const queued = usdc(17, { request_id: 'queued', wait: 1 });
+    expect((await wallet.write('send', queued)).data).toMatchObject({ status: 'pending', transactions: [] });
+    await wallet.kill();
+    offline['given another history'](wallet);
+    await wallet.unlock();
+    await wallet.owner('unfreeze');
+    expect(await wallet.write('send', queued)).toMatchObject({
+      reason: 'ledger-distrusted',
+      data: { status: 'failed' },
+    });
+  },
+);

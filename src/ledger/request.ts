@@ -165,10 +165,19 @@ export function statusOf({ steps, ended, approval }: Request): RequestStatus {
   return approval && approval.allowedAtMs === undefined ? 'awaiting_approval' : 'pending';
 }
 
+/** An older copy of the ledger may show as unsigned a request that has since been paid. */
+export const perhapsPaid: Failure = {
+  error: 'aborted',
+  reason: 'ledger-distrusted',
+  message:
+    'The wallet froze itself while this waited, so it was ended. The owner should check on the chain whether it was paid before it is made again.',
+};
+
 /** A request that never reached the owner or the signer leaves its id free, unless a seller has served it. */
 export function keepsId(request: Request): boolean {
   const { requestId, ended, steps, approval, details } = request;
-  return requestId !== undefined && (!ended || steps.length > 0 || Boolean(approval ?? details.response));
+  const reached = steps.length > 0 || Boolean(approval ?? details.response);
+  return requestId !== undefined && (!ended || reached || ended.failure?.reason === perhapsPaid.reason);
 }
 
 /** Whether it is ready for its first or next step to be planned and signed. */

@@ -1,7 +1,7 @@
 import type { OwnerInput } from '../../catalog/owner-operations.ts';
 import type { OwnerResults } from '../../catalog/owner-results.ts';
 import { readNonce } from '../../chain/reads.ts';
-import { transactionsOf } from '../../ledger/request.ts';
+import { perhapsPaid, transactionsOf } from '../../ledger/request.ts';
 import { currentFreeze } from '../freeze.ts';
 import type { Keeper } from '../keeper.ts';
 import { type Lane, laneKey, noncesOf, setStartingNonce, unsettledIn } from '../nonces.ts';
@@ -11,12 +11,6 @@ const forgotten =
   'The ledger does not know what those transactions were: their request ids are forgotten, so repeating one would pay again, and they count against no budget.';
 const distrusted =
   'Spending and request ids that the ledger lost are forgotten. Check the limits that are left with `leash policy show`.';
-const perhapsPaid = {
-  error: 'aborted',
-  reason: 'ledger-distrusted',
-  message:
-    'The ledger had missed transactions while this waited, so it was ended. Check on the chain whether it was paid before making it again.',
-} as const;
 
 interface Counted extends Lane {
   chain: string;

@@ -1,4 +1,4 @@
-import { type Request, statusOf, wantsStep } from '../../ledger/request.ts';
+import { perhapsPaid, type Request, statusOf, wantsStep } from '../../ledger/request.ts';
 import type { Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { sendAuthorization } from '../path/deliver.ts';
@@ -41,9 +41,8 @@ export function startTending(keeper: Keeper): void {
   const distrusted = ledger.frozen?.cause === 'tamper';
   for (const request of ledger.unsettled()) {
     const unheardOf = request.steps.length === 0 && !request.approval;
-    // An older copy of the ledger may show as unsigned a request that has since been paid.
     if (request.hold && (unheardOf || distrusted))
-      end(keeper, request, 'failed', unheardOf ? interrupted : distrustedFailure);
+      end(keeper, request, 'failed', distrusted ? perhapsPaid : interrupted);
     else if (!request.details.response && !request.steps.at(-1)?.outcome) void sendAuthorization(keeper, request);
   }
   const tendAll = (): void => {
@@ -55,10 +54,3 @@ export function startTending(keeper: Keeper): void {
   setInterval(tendAll, 1000);
   tendAll();
 }
-
-const distrustedFailure = {
-  error: 'aborted',
-  reason: 'ledger-distrusted',
-  message:
-    'The wallet froze itself while this waited, so it was ended. The owner should check on the chain whether it was paid before it is made again.',
-} as const;
