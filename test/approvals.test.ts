@@ -87,3 +87,18 @@ scenario('a waiting request pays the address that was shown, or nobody', { rules
   expect((await wallet.owner('requests_allow', { id: data.approval_id })).reason).toBe('recipient-not-in-allowlist');
   expect(await chain.nonceOf(wallet.address, 'pending')).toBe(0);
 });
+
+scenario(
+  'asking and cancelling in a loop, which costs nothing, cannot fill the disk',
+  { rules: asking },
+  async (wallet) => {
+    let refusal: { reason: string } | undefined;
+    for (let round = 0; round < 150 && !refusal; round++) {
+      const reply = await wallet.write('send', usdc(20));
+      if (reply.error === 'approval_required') await wallet.write('tx_cancel', { id: reply.data.request_id });
+      else refusal = reply;
+    }
+    expect(refusal?.reason).toBe('too-many-requests');
+    expect((await wallet.write('send', usdc(1))).ok).toBe(true);
+  },
+);

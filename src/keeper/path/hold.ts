@@ -9,6 +9,7 @@ import type { Quantity } from '../../money/token.ts';
 import { questions } from '../../policy/rules.ts';
 import type { Fee } from '../../protocols/protocol.ts';
 import type { Keeper } from '../keeper.ts';
+import { Rate } from '../rate.ts';
 import { ended, record } from '../record.ts';
 import { sealFreeReply } from '../replies.ts';
 import { worstFeeOf } from '../view.ts';
@@ -112,6 +113,16 @@ function refuseBacklog(keeper: Keeper, { agent }: Request, asking: boolean): voi
   throw new LeashError('policy_block', 'too-many-requests', message);
 }
 
+const freeRows = new Rate(100, 0.1);
+
+/** No budget bounds a request that ends unsigned, so a loop of them could fill the disk. */
+function refuseFlood({ seq, agent, authority }: Request): void {
+  if (seq !== 0 || authority !== 'agent' || freeRows.take(agent)) return;
+  const message =
+    'This agent has made too many requests that need the owner or change nothing. Repeat this one later, with the same id.';
+  throw new LeashError('policy_block', 'too-many-requests', message);
+}
+
 /** Saves a cleared request: held for signing, or held and waiting for the owner. */
 export function hold(keeper: Keeper, { request, questions: reasons }: Cleared, { plan, calls }: Quote): Request {
   const { description, operation, authority } = request;
@@ -121,12 +132,14 @@ export function hold(keeper: Keeper, { request, questions: reasons }: Cleared, {
     });
   // A free resource, or a step that is no longer needed.
   if (calls.length === 0 && !plan.authorization) {
+    if (!plan.details.response) refuseFlood(request);
     const response = plan.details.response && sealFreeReply(keeper, request.agent, plan.details.response);
     return save(ended({ ...request, details: { ...request.details, response } }, 'confirmed'), 'nothing_to_pay');
   }
   if (request.seq === 0) refuseBacklog(keeper, request, reasons.length > 0);
   if (reasons.length === 0) return save(request, 'held');
 
+  refuseFlood(request);
   const askedAtMs = Date.now();
   const expiresAtMs = askedAtMs + (keeper.settings.policy?.approvalTimeoutMs ?? 0);
   // A new id for every question, so that a yes to the old terms cannot answer the new.
