@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ChainConfig, coinOf } from '../../chain/config.ts';
 import type { Request } from '../../ledger/request.ts';
-import { formatAmount } from '../../money/amount.ts';
+import { formatAmount, sum } from '../../money/amount.ts';
 import { type Failure, LeashError } from '../../money/errors.ts';
 import { type Address, isNative, type Quantity, type Token } from '../../money/token.ts';
 import { needsUsd } from '../../policy/limits.ts';
@@ -50,32 +50,30 @@ async function quoteOnce(keeper: Keeper, request: Request): Promise<Quote> {
   const priceOf = (token?: Token): Promise<bigint | undefined> | undefined =>
     priced && token ? planning.price(token) : undefined;
 
-  const [plan, coinPrice] = await Promise.all([
-    protocol.plan(request.intent, planning).then(async (made) => {
-      const calls = made.calls.filter(({ label }) => !planning.done.includes(label));
-      const outflows = made.authorization ? [made.authorization] : calls.flatMap((call) => call.outflows ?? []);
-      const tokens = new Map(
-        [coinOf(chain), ...outflows.map(({ token }) => token)].map((token) => [token.address, token]),
-      );
-      const [balances, rehearsed, spendPrice, snapshot] = await Promise.all([
-        Promise.all([...tokens.values()].map(async (token) => ({ token, amount: await planning.balance(token) }))),
-        planning.rehearse(calls),
-        priceOf(made.facts.spend?.token),
-        planning.snapshot,
-      ]);
-      return { made, calls, outflows, balances, rehearsed, spendPrice, snapshot };
-    }),
-    request.preview ? priceOf(coinOf(chain)) : undefined,
+  const coinPrice = request.preview ? priceOf(coinOf(chain)) : undefined;
+  const plan = await protocol.plan(request.intent, planning);
+  const calls = plan.calls.filter(({ label }) => !planning.done.includes(label));
+  const outflows = plan.authorization ? [plan.authorization] : calls.flatMap((call) => call.outflows ?? []);
+  const tokens = new Map([coinOf(chain), ...outflows.map(({ token }) => token)].map((token) => [token.address, token]));
+  const [balances, rehearsed, spend, coin, snapshot] = await Promise.all([
+    Promise.all([...tokens.values()].map(async (token) => ({ token, amount: await planning.balance(token) }))),
+    planning.rehearse(calls),
+    priceOf(plan.facts.spend?.token),
+    coinPrice,
+    planning.snapshot,
   ]);
-  const { made, spendPrice, ...read } = plan;
-  const fault = faultIn(read.calls, read.rehearsed, planning.wallet, (output) =>
+  const fault = faultIn(calls, rehearsed, planning.wallet, (output) =>
     protocol.explain?.(output, request.intent, chain),
   );
   return {
-    ...read,
-    plan: made,
+    plan,
     chain,
-    prices: { spend: spendPrice, coin: coinPrice },
+    calls,
+    rehearsed,
+    snapshot,
+    outflows,
+    balances,
+    prices: { spend, coin },
     fault,
     policy: settings.policy,
     staleAtMs: inMs(freshForMs),
@@ -87,10 +85,8 @@ export function shortfall(keeper: Keeper, request: Request, quote: Quote): Leash
   const promised = inFlight(keeper, request, quote.snapshot, request.seq);
   for (const { token, amount: balance } of quote.balances.toReversed()) {
     const fee = isNative(token) && !quote.rehearsed.failed ? quote.rehearsed.fee.worstWei : 0n;
-    const needed = quote.outflows.reduce(
-      (all, outflow) => all + (outflow.token.address === token.address ? outflow.amount : 0n),
-      fee,
-    );
+    const leaving = quote.outflows.filter((outflow) => outflow.token.address === token.address);
+    const needed = fee + sum(leaving.map(({ amount }) => amount));
     const held = promised.get(token.address) ?? 0n;
     if (needed === 0n || balance - held >= needed) continue;
     const purpose = fee === 0n ? '' : fee === needed ? ' for the fee' : ' with the fee';

@@ -25,6 +25,7 @@ export interface Replacement {
 }
 
 const maxAttempts = 32;
+const spareForCancelling = 8;
 
 export const cancelled = {
   error: 'aborted',
@@ -124,8 +125,8 @@ export async function replace(
     }
     // Someone else has just raised it, or cancelled it, which a speed-up must not undo.
     if (step.attempts.length !== seen.attempts.length && !cancel) return now;
-    if (step.attempts.length >= maxAttempts && !owner)
-      throw invalid('too-many-replacements', `It has been replaced ${maxAttempts} times, which is the most.`);
+    if (step.attempts.length >= (cancels ? maxAttempts + spareForCancelling : maxAttempts) && !owner)
+      throw invalid('too-many-replacements', 'It has been replaced too often. Only the owner can do so again.');
 
     const choices = offers({ ...(step.attempts.at(-1) as Attempt), cancels, charged, by }, market);
     const objections = choices.map((offer) => objection(keeper, now, step, offer, market));

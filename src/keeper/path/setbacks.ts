@@ -20,7 +20,7 @@ export function giveUpOrRetry(keeper: Keeper, seq: number, thrown: unknown): voi
   const outage = failure.error === 'rpc_error' || failure.reason === 'ledger-unwritable';
   const lag = started && ['simulation_reverted', 'insufficient_allowance', 'no_route'].includes(failure.error);
 
-  const key = `${seq} ${request.steps.length}`;
+  const key = `${seq} ${request.steps.length} ${request.approval?.id}`;
   if (firstSetbacks.size > 10_000) firstSetbacks.clear();
   const sinceMs = firstSetbacks.get(key) ?? inMs(0);
   firstSetbacks.set(key, sinceMs);

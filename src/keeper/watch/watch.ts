@@ -27,6 +27,7 @@ function stepsOn(keeper: Keeper, chainId: number): Watched<Step>[] {
 }
 
 async function lookAt(keeper: Keeper, chain: ChainConfig, steps: Watched<Step>[], thorough: boolean): Promise<void> {
+  if (steps.length === 0) return;
   const rpc = keeper.rpc(chain);
   const head = readBlock(rpc, 'latest');
   head.catch(logFault);
@@ -52,7 +53,33 @@ async function lookAt(keeper: Keeper, chain: ChainConfig, steps: Watched<Step>[]
 /** Looks at one request's unanswered steps, out of turn. */
 export async function lookNow(keeper: Keeper, { chainId, seq }: Request): Promise<void> {
   const steps = stepsOn(keeper, chainId).filter(({ request, step }) => request.seq === seq && !step.outcome);
-  if (steps.length > 0) await lookAt(keeper, chainWithId(keeper.settings, chainId), steps, false);
+  await lookAt(keeper, chainWithId(keeper.settings, chainId), steps, false);
+}
+
+/** After this many rounds with nothing newly signed, what is pending is asked about only in thorough looks. */
+const eagerRounds = 100;
+
+async function follow(keeper: Keeper, chainId: number): Promise<void> {
+  let thoroughAtMs = inMs(1000);
+  let quietRounds = 0;
+  let waitedBefore = new Set<number>();
+  for (let steps = stepsOn(keeper, chainId); steps.length > 0; steps = stepsOn(keeper, chainId)) {
+    const chain = chainWithId(keeper.settings, chainId);
+    const waiting = steps.filter(({ step }) => !step.outcome);
+    // A new step sits one round out, since its sender looks for the receipt itself.
+    const due = waiting.filter(({ request }) => waitedBefore.has(request.seq));
+    waitedBefore = new Set(waiting.map(({ request }) => request.seq));
+    quietRounds = due.length < waiting.length ? 0 : quietRounds + 1;
+
+    if (isPast(thoroughAtMs)) {
+      const included = steps.filter(({ step }) => step.outcome).slice(0, maxIncludedPerLook);
+      await lookAt(keeper, chain, [...due, ...included], true).catch(logFault);
+      thoroughAtMs = inMs(steps.length > maxIncludedPerLook ? 250 : patientMs(chain));
+    } else if (quietRounds < eagerRounds) {
+      await lookAt(keeper, chain, due, false).catch(logFault);
+    }
+    await sleep(eagerMs(chain));
+  }
 }
 
 const watching = new Set<number>();
@@ -61,30 +88,5 @@ const watching = new Set<number>();
 export async function watch(keeper: Keeper, chainId: number): Promise<void> {
   if (watching.has(chainId)) return;
   watching.add(chainId);
-  try {
-    let thoroughAtMs = inMs(1000);
-    // Steps that were signed before the last pause: the sender itself looks for a new one's receipt.
-    let known = new Set<number>();
-    for (let quietLooks = 0; ; quietLooks++) {
-      const chain = chainWithId(keeper.settings, chainId);
-      const steps = stepsOn(keeper, chainId);
-      if (steps.length === 0) return;
-      const thorough = isPast(thoroughAtMs);
-      const waiting = steps.filter(({ step }) => !step.outcome);
-      const due = waiting.filter(({ request }) => known.has(request.seq));
-      if (due.length < waiting.length) quietLooks = 0;
-      known = new Set(waiting.map(({ request }) => request.seq));
-      // What has been pending for long is asked about less often.
-      const wanted = thorough
-        ? [...due, ...steps.filter(({ step }) => step.outcome).slice(0, maxIncludedPerLook)]
-        : quietLooks < 100
-          ? due
-          : [];
-      if (wanted.length > 0) await lookAt(keeper, chain, wanted, thorough).catch(logFault);
-      if (thorough) thoroughAtMs = inMs(steps.length > maxIncludedPerLook ? 250 : patientMs(chain));
-      await sleep(eagerMs(chain));
-    }
-  } finally {
-    watching.delete(chainId);
-  }
+  await follow(keeper, chainId).finally(() => watching.delete(chainId));
 }
