@@ -42,6 +42,8 @@ contract Settler {
         holder = holder_;
     }
 
+    receive() external payable {}
+
     /// The one action says what to take from whom, and how much to pay out of this contract's own stock.
     function execute(Slippage calldata slippage, bytes[] calldata actions, bytes32) external payable returns (bool) {
         (address taker, address sellToken, uint256 sold, uint256 bought) =

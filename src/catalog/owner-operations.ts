@@ -53,7 +53,7 @@ export const ownerOperations = {
     chain: { ...chain, description: 'Only this chain.' },
     account: { ...account, description: 'Only this account.' },
     preview,
-    wait: deliveryFields.wait,
+    wait: { ...deliveryFields.wait, description: 'Seconds to await each receipt (90).' },
   }),
   config_show: reads('Show the settings; keys are hidden.', {}),
   config_set: changes('Change a setting.', {

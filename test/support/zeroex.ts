@@ -60,7 +60,11 @@ export async function startZeroEx(chain: Chain, key: string) {
     const parts = { ...honest, ...standIn.wrong };
     const trade = [query.taker, query.sellToken, honest.amount, parts.paidOut] as const;
     const action = encodeAbiParameters(parseAbiParameters('address, address, uint256, uint256'), trade);
-    const execute = encodeFunctionData({ abi: artifactOf('Settler').abi, args: [parts, [action], zeroHash] });
+    const execute = encodeFunctionData({
+      abi: artifactOf('Settler').abi,
+      functionName: 'execute',
+      args: [parts, [action], zeroHash],
+    });
     const args = [parts.operator, parts.token, parts.amount, parts.target, parts.selector + execute.slice(10)];
     const data = encodeFunctionData({ abi: artifactOf('AllowanceHolder').abi, functionName: 'exec', args });
     return {

@@ -35,6 +35,8 @@ interface Job {
 }
 
 const maxAaveMoves = 24;
+/** Long enough for an approval and a repayment on a slow chain, since each request builds on the last. */
+const defaultWaitSeconds = 90;
 const swept = {
   error: 'aborted',
   reason: 'swept',
@@ -57,7 +59,7 @@ function previewOf(job: Job, move: Move): Payment {
 /** A move that fails is noted, and the rest go on. */
 async function make(job: Job, move: Move, what: string): Promise<Payment | undefined> {
   try {
-    const delivery = { broadcast: true, request_id: `sweep-${randomUUID()}`, wait: job.wait };
+    const delivery = { broadcast: true, request_id: `sweep-${randomUUID()}`, wait: job.wait ?? defaultWaitSeconds };
     const payment = await pay(job.keeper, orderOf(job, move, delivery));
     job.payments.push(payment);
     return payment;

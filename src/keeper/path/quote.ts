@@ -11,7 +11,7 @@ import { inFlight } from '../funds.ts';
 import { inMs, isPast, type Keeper } from '../keeper.ts';
 import { includedCount, noncesOf } from '../nonces.ts';
 import { chainWithId } from '../settings.ts';
-import { startPlanning } from './context.ts';
+import { type Planning, startPlanning } from './context.ts';
 import { faultIn } from './effects.ts';
 import { protocolOf } from './order.ts';
 import type { Rehearsed } from './rehearse.ts';
@@ -41,16 +41,17 @@ export interface Quote {
 const freshForMs = 15_000;
 const waitForLaggardMs = 8000;
 
-async function quoteOnce(keeper: Keeper, request: Request): Promise<Quote> {
+async function quoteOnce(keeper: Keeper, request: Request, planning: Planning): Promise<Quote> {
   const { settings } = keeper;
-  const chain = chainWithId(settings, request.chainId);
+  const { chain } = planning;
   const protocol = protocolOf(request);
-  const planning = startPlanning(keeper, request, chain);
   const priced = request.preview || (settings.policy && needsUsd(settings.policy, chain, request.agent));
   const priceOf = (token?: Token): Promise<bigint | undefined> | undefined =>
     priced && token ? planning.price(token) : undefined;
 
   const coinPrice = request.preview ? priceOf(coinOf(chain)) : undefined;
+  // Asked for now, or it would cost a protocol that rehearses by itself one more round trip.
+  void planning.balance(coinOf(chain));
   const plan = await protocol.plan(request.intent, planning);
   const calls = plan.calls.filter(({ label }) => !planning.done.includes(label));
   const outflows = plan.authorization ? [plan.authorization] : calls.flatMap((call) => call.outflows ?? []);
@@ -108,13 +109,19 @@ export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote>
   for (let tries = 1; ; tries++) {
     // A reorganisation can put an earlier loan back to pending after this one got its turn. It will land first.
     const included = includedCount(keeper, request, (other) => tookTurn && protocolOf(other).serial);
-    const quote = await quoteOnce(keeper, request);
+    const planning = startPlanning(keeper, request, chainWithId(keeper.settings, request.chainId));
+    const quote = await quoteOnce(keeper, request, planning).catch(async (thrown) => {
+      // "No allowance" or "no debt" from an old view would have the agent approve twice, or give up.
+      if (protocolOf(request).serial && (await planning.snapshot).nonce < included) return undefined;
+      throw thrown;
+    });
     // A seller has served it for free, and planning again would repeat the request.
-    if (quote.plan.details.response) return quote;
-    const short = shortfall(keeper, request, quote);
+    if (quote?.plan.details.response) return quote;
+    const short = quote && shortfall(keeper, request, quote);
     // A transfer can do with an old view, since what is in flight is counted; a refusal or a loan cannot.
-    const needsLatest = protocolOf(request).serial || short || quote.fault;
-    const behind = quote.snapshot.nonce < Math.max(noncesOf(keeper, request)?.settled ?? 0, needsLatest ? included : 0);
+    const needsLatest = protocolOf(request).serial || short || quote?.fault;
+    const behind =
+      !quote || quote.snapshot.nonce < Math.max(noncesOf(keeper, request)?.settled ?? 0, needsLatest ? included : 0);
     // A transaction that landed between two reads is counted twice, so such a shortfall gets a second look.
     if (!behind && (!short?.data?.in_flight || tries > 1)) return quote;
     if (behind && isPast(deadlineMs)) {

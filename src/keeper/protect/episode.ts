@@ -2,6 +2,7 @@ import type { ProtectOrder } from '../../vault/contents.ts';
 import type { Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { type Lane, laneKey } from '../nonces.ts';
+import { tellOwner } from '../webhook.ts';
 
 export type Alert = 'protect_unfunded' | 'protect_failed';
 
@@ -19,14 +20,19 @@ export function setEpisode(keeper: Keeper, lane: Lane, episode: Episode): void {
   keeper.ledger.commit((batch) => batch.set('protect', laneKey(lane), episode));
 }
 
-/** Puts an alert in the audit log, and so before the webhook, once in an episode. */
-export function tellOwner(keeper: Keeper, lane: Lane, order: ProtectOrder, alert: Alert, message: string): void {
+const headlines: Record<Alert, string> = { protect_unfunded: 'lacks the funds', protect_failed: 'is unable' };
+
+/** Tells the audit log and the webhook, once in an episode. */
+export function alertOwner(keeper: Keeper, lane: Lane, order: ProtectOrder, alert: Alert, message: string): void {
   const { told = [], ...episode } = episodeOf(keeper, lane);
   if (told.includes(alert)) return;
+  const { account, chain } = order;
+  const text = `Leash: \`aave protect\` ${headlines[alert]} to guard ${account}'s loan on ${chain}. See \`leash aave positions\`.`;
+  tellOwner(keeper, alert, text, { account, chain, message });
   try {
     keeper.ledger.commit((batch) => {
       batch.set('protect', laneKey(lane), { ...episode, told: [...told, alert] });
-      batch.log(alert, { agent: 'protect', account: order.account, chain: order.chain }, { message });
+      batch.log(alert, { agent: 'protect', account, chain }, { message });
     });
   } catch (thrown) {
     // A full disk must not end the watch.

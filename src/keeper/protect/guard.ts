@@ -18,7 +18,7 @@ import { logFault } from '../log.ts';
 import { sameLane } from '../nonces.ts';
 import { pay } from '../path/pay.ts';
 import { accountNamed, chainNamed } from '../settings.ts';
-import { episodeOf, setEpisode, tellOwner } from './episode.ts';
+import { alertOwner, episodeOf, setEpisode } from './episode.ts';
 import { lacking, orderFor, parseHealth } from './status.ts';
 
 const shortestPauseMs = 500;
@@ -47,7 +47,7 @@ async function rescue(keeper: Keeper, { order, chain, lane }: Post, trigger: big
   if (!token) {
     const state = `${order.account}'s health factor on ${chain.name} is ${formatHealth(position.healthFactor)}`;
     const message = `${state}. To lift it to ${order.target}, deposit ${lacking(order, chain, position, funds)} to ${lane.from}.`;
-    return tellOwner(keeper, lane, order, 'protect_unfunded', message);
+    return alertOwner(keeper, lane, order, 'protect_unfunded', message);
   }
   const repayment = { token: token.address, amount: formatUnits(next.amount, token.decimals), while_below: trigger };
   const delivery = { approve: true, broadcast: true, request_id: `protect-${randomUUID()}` };
@@ -92,7 +92,7 @@ async function guard(keeper: Keeper, chainName: string, account: string): Promis
       if (!passing) {
         const alert = error === 'insufficient_funds' ? 'protect_unfunded' : 'protect_failed';
         const what = `\`aave protect\` cannot guard ${account}'s loan on ${chainName}. ${message}`;
-        tellOwner(keeper, lane, order, alert, what);
+        alertOwner(keeper, lane, order, alert, what);
         pauseMs = afterFailureMs;
       }
     }

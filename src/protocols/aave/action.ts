@@ -1,25 +1,15 @@
 import { encodeFunctionData } from 'viem/utils';
 import type { ChainConfig } from '../../chain/config.ts';
 import { moved } from '../../chain/erc20.ts';
-import { formatAmount, formatUnits } from '../../money/amount.ts';
-import type { Facts } from '../../money/facts.ts';
 import type { Token } from '../../money/token.ts';
 import { amountDetails, amountOrMax, describeAmount, inBothUnits } from '../amounts.ts';
-import { commandFor } from '../command.ts';
-import type { Call, Outline, Plan, PlanContext, Protocol, Rehearsal, Terms } from '../protocol.ts';
-import { explainAave } from './errors.ts';
-import {
-  type Change,
-  formatHealth,
-  mostToBorrow,
-  mostToWithdraw,
-  type Outlook,
-  predict,
-  roundHealth,
-} from './health.ts';
+import type { Call, Outline, Plan, PlanContext, Protocol, Terms } from '../protocol.ts';
+import { explainAave, explainDryReserve } from './errors.ts';
+import { type Change, formatHealth, predict } from './health.ts';
+import { loanFacts, simulated } from './loan-facts.ts';
 import { notListed, poolAbi, resolveReserveToken } from './pool.ts';
 import { type Holding, type Position, readPosition } from './position.ts';
-import { type Risk, readRisk, type Valued } from './risk.ts';
+import { readRisk, type Valued } from './risk.ts';
 
 // What supplying, withdrawing, borrowing and repaying have in common.
 
@@ -81,23 +71,6 @@ function outline(verb: Verb, { token, amount }: Action, chain: ChainConfig): Out
   };
 }
 
-/** The pool's own answer to `getUserAccountData`, asked after the simulated calls. */
-function simulated({ failed, probed }: Rehearsal): Outlook | undefined {
-  const words = !failed && probed?.[0]?.ok ? probed[0].output.slice(2).match(/.{64}/g) : undefined;
-  return words?.[5] ? { debtUsd: BigInt(`0x${words[1]}`), healthFactor: BigInt(`0x${words[5]}`) } : undefined;
-}
-
-type Advise = NonNullable<Facts['loan']>['advise'];
-
-function adviser(verb: 'borrow' | 'withdraw', token: Token, risk: Risk, valued: Valued, context: PlanContext): Advise {
-  return (minimum) => {
-    const most = (verb === 'borrow' ? mostToBorrow : mostToWithdraw)(risk, valued, minimum);
-    if (most === 0n) return { sentence: `You can ${verb} no ${token.symbol} until you supply more or repay.` };
-    const command = commandFor(context, `aave ${verb} ${token.symbol} ${formatUnits(most, token.decimals)}`);
-    return { sentence: `You can ${verb} up to ${formatAmount(most, token)}.`, command };
-  };
-}
-
 /** The second round trip: the rehearsal, and the prices that tell the health factor without one. */
 async function complete(verb: Verb, action: Action, draft: Draft, context: PlanContext): Promise<Plan> {
   const { position, amount, change, calls, terms, warnings } = draft;
@@ -110,15 +83,8 @@ async function complete(verb: Verb, action: Action, draft: Draft, context: PlanC
   const valued = risk.holdings.find(({ asset }) => asset === token.address) as Valued;
   const after = simulated(rehearsal) ?? predict(risk, valued, change);
   const { kind, description, details, facts } = outline(verb, { ...action, amount }, context.chain);
-  // Taking out what backs no loan, or more than is there, is no matter for the health factor.
-  const backsLoan = valued.isCollateral || after.healthFactor < (risk.healthFactor / 10_000n) * 9999n;
-  const isThere = amount <= valued.supplied || !rehearsal.failed;
-  if (verb === 'borrow' || (verb === 'withdraw' && backsLoan && isThere)) {
-    facts.loan = {
-      healthFactor: roundHealth(after.healthFactor, 6),
-      debtUsd: verb === 'borrow' ? after.debtUsd : undefined,
-      advise: adviser(verb, token, risk, valued, context),
-    };
+  if (verb === 'borrow' || verb === 'withdraw') {
+    facts.loan = loanFacts({ verb, token, amount, risk, valued, after, reverts: Boolean(rehearsal.failed) }, context);
   }
   const health = {
     health_factor: formatHealth(risk.healthFactor),
@@ -136,7 +102,8 @@ export function poolAction(
     serial: true,
     outline: (action, chain) => outline(verb, action, chain),
     plan: async (action, context) => complete(verb, action, await draft(action, context), context),
-    explain: (output, { token }) => explainAave(output, token.symbol),
+    explain: (output, { token }) =>
+      explainAave(output, token.symbol) ?? (paysIn ? undefined : explainDryReserve(output, token.symbol)),
 
     resolve(input, { chain }) {
       const token = resolveReserveToken(chain, input.token);

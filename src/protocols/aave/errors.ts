@@ -1,4 +1,5 @@
 import { toFunctionSelector } from 'viem/utils';
+import { word } from '../../chain/erc20.ts';
 import { revertString } from '../../chain/simulate.ts';
 import type { Failure } from '../../money/errors.ts';
 import type { Hex } from '../../money/token.ts';
@@ -45,4 +46,12 @@ export function explainAave(output: Hex, symbol: string): Failure | undefined {
     message: `Aave would refuse this: ${words.replace('TOKEN', symbol)}.`,
     data: { aave_error_code: code, aave_error: name },
   };
+}
+
+/** Solidity's `Panic` for an underflow: the pool has no error of its own for paying out more than it holds. */
+const underflow = `0x4e487b71${word(0x11n)}`;
+
+export function explainDryReserve(output: Hex, symbol: string): Failure | undefined {
+  const message = `Aave has too little ${symbol} that is not lent out. Ask for less, or try again later.`;
+  return output === underflow ? { error: 'simulation_reverted', reason: 'aave-no-liquidity', message } : undefined;
 }

@@ -83,6 +83,8 @@ async function planTrade(swap: Swap, context: PlanContext): Promise<Plan> {
     surviving(asked, troubles),
     readReference(swap, context),
     context.available(swap.sell.token),
+    // The keeper values what is sold, and would otherwise ask in a third round trip.
+    context.price(swap.sell.token),
   ]);
   requireFunds(swap.sell.token, swap.sell.amount, available);
   // The best comes last, so that a missing allowance is asked for at the best venue.

@@ -5,6 +5,7 @@ import { agentNames } from '../../../policy/limits.ts';
 import { policyProblems } from '../../../policy/problems.ts';
 import { currentFreeze } from '../../freeze.ts';
 import type { Keeper } from '../../keeper.ts';
+import { protectChecks } from '../../protect/status.ts';
 import { policyState } from '../../settings.ts';
 import type { LastBackup } from '../backup.ts';
 import { passphraseCheck, permissionsCheck, protectionCheck, protectionLevel } from './access.ts';
@@ -55,6 +56,7 @@ const checks: ((keeper: Keeper) => Check | Check[] | Promise<Check[]>)[] = [
   policyCheck,
   networkChecks,
   backupCheck,
+  protectChecks,
   protectionCheck,
 ];
 

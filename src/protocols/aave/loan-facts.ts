@@ -1,0 +1,43 @@
+import { formatAmount, formatUnits } from '../../money/amount.ts';
+import type { Facts } from '../../money/facts.ts';
+import type { Token } from '../../money/token.ts';
+import { commandFor } from '../command.ts';
+import type { PlanContext, Rehearsal } from '../protocol.ts';
+import { mostToBorrow, mostToWithdraw, type Outlook, roundHealth } from './health.ts';
+import type { Risk, Valued } from './risk.ts';
+
+/** The pool's own answer to `getUserAccountData`, asked after the simulated calls. */
+export function simulated({ failed, probed }: Rehearsal): Outlook | undefined {
+  const words = !failed && probed?.[0]?.ok ? probed[0].output.slice(2).match(/.{64}/g) : undefined;
+  return words?.[5] ? { debtUsd: BigInt(`0x${words[1]}`), healthFactor: BigInt(`0x${words[5]}`) } : undefined;
+}
+
+interface Taking {
+  verb: 'borrow' | 'withdraw';
+  token: Token;
+  amount: bigint;
+  risk: Risk;
+  valued: Valued;
+  after: Outlook;
+  reverts: boolean;
+}
+
+/** What the policy judges. Withdrawing what backs no loan, or more than is there, is no matter for it. */
+export function loanFacts(
+  { verb, token, amount, risk, valued, after, reverts }: Taking,
+  context: PlanContext,
+): Facts['loan'] {
+  const backsLoan = valued.isCollateral || after.healthFactor < (risk.healthFactor / 10_000n) * 9999n;
+  if (verb === 'withdraw' && (!backsLoan || (reverts && amount > valued.supplied))) return undefined;
+  return {
+    // Aave rounds a debt up by a unit, which must not refuse a loan that ends exactly at the minimum.
+    healthFactor: roundHealth(after.healthFactor, 6),
+    debtUsd: verb === 'borrow' ? after.debtUsd : undefined,
+    advise(minimum) {
+      const most = (verb === 'borrow' ? mostToBorrow : mostToWithdraw)(risk, valued, minimum);
+      if (most === 0n) return { sentence: `You can ${verb} no ${token.symbol} until you supply more or repay.` };
+      const command = commandFor(context, `aave ${verb} ${token.symbol} ${formatUnits(most, token.decimals)}`);
+      return { sentence: `You can ${verb} up to ${formatAmount(most, token)}.`, command };
+    },
+  };
+}

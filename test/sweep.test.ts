@@ -1,0 +1,87 @@
+import { generatePrivateKey, privateKeyToAddress } from 'viem/accounts';
+import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { aaveOn } from './support/aave.ts';
+import { type Chain, startChain } from './support/chain.ts';
+import { deployToken } from './support/odd-tokens.ts';
+import { newAddress, startWallet, unlimited, type Wallet } from './support/wallet.ts';
+
+let chain: Chain;
+let wallet: Wallet;
+
+beforeAll(async () => {
+  chain = await startChain();
+});
+afterEach(() => wallet.stop());
+afterAll(() => chain.stop());
+
+const listed = ({ payments }) => payments.map(({ account, kind, token }) => `${account} ${kind} ${token}`);
+
+async function takeLoan() {
+  await aaveOn(chain).giveDeposit(wallet.address, 'WBTC', 500_000n);
+  await aaveOn(chain).actAs(wallet.address, 'borrow', 'USDC', 100_000_000n);
+  await chain.warp(60);
+}
+
+test('it closes Aave, then sends each token and the coin of every account, frozen and with no policy', async () => {
+  const privateKey = generatePrivateKey();
+  const second = { name: 'second', privateKey, address: privateKeyToAddress(privateKey) };
+  wallet = await startWallet(chain, { policy: null, vault: ({ accounts }) => accounts.push(second) });
+  await chain.fund(second.address, { ETH: '2' });
+  await takeLoan();
+  await wallet.call('freeze');
+  const to = newAddress();
+  const expected = [
+    'main aave_repay USDC',
+    'main aave_withdraw WBTC',
+    'main erc20_transfer WBTC',
+    'main erc20_transfer USDC',
+    'main native_transfer ETH',
+    'second native_transfer ETH',
+  ];
+  expect(listed((await wallet.call('sweep', { to, preview: true })).data)).toEqual(expected);
+  expect((await wallet.call('sweep', { to })).ok).toBe(false);
+  expect((await wallet.owner('sweep', { to: chain.deployment.tokens.USDC.address })).reason).toBe(
+    'recipient-is-contract',
+  );
+  expect(await chain.nonceOf(wallet.address, 'pending')).toBe(0);
+
+  const { json } = await wallet.cli(['sweep', to, '--json', '--passphrase-file', wallet.passphraseFile]);
+  expect([listed(json.data), json.data.problems]).toEqual([expected, []]);
+  expect(await aaveOn(chain).account(wallet.address)).toMatchObject({ collateral: 0, debt: 0 });
+  expect(await chain.balanceOf(to, 'WBTC')).toBeGreaterThanOrEqual(500_000n);
+  expect(await chain.balanceOf(to, 'USDC')).toBeGreaterThan(9_999_990_000n);
+  expect(await chain.balanceOf(to)).toBeGreaterThan(10_199n * 10n ** 16n);
+  expect(await chain.balanceOf(wallet.address, 'USDC')).toBe(0n);
+});
+
+test('it says what stayed behind, and leaves a loan that it cannot repay safe', async () => {
+  const stuck = await deployToken(chain, { kind: 'reverts', symbol: 'STUCK' });
+  const gone = { symbol: 'GONE', address: newAddress(), decimals: 18 };
+  const rules = { assets: { ETH: { ...unlimited, askAbove: 0.1 } } };
+  wallet = await startWallet(chain, { funds: { ETH: '1' }, tokens: [stuck, gone], rules });
+  await stuck.mint(wallet.address, 10n ** 18n);
+  await takeLoan();
+  await wallet.write('send', { to: '@alice', token: 'USDC', amount: '20' });
+  await wallet.write('send', { to: '@alice', amount: '0.5', request_id: 'waiting' });
+
+  const { data } = await wallet.owner('sweep', { to: '@bob' });
+  expect(data.problems).toEqual([
+    expect.stringMatching(/^main on sandbox: 20\.0\d+ USDC is still owed/),
+    expect.stringMatching(/0\.00088\d+ WBTC stays in Aave/),
+    expect.stringContaining('GONE gave no balance'),
+    expect.stringContaining('1 STUCK stays'),
+  ]);
+  expect((await aaveOn(chain).account(wallet.address)).health).toBeCloseTo(2, 2);
+  expect(await chain.balanceOf(wallet.bob, 'WBTC')).toBeGreaterThan(410_000n);
+  expect(await chain.balanceOf(wallet.bob)).toBeGreaterThan(99n * 10n ** 16n);
+  expect((await wallet.call('payment_status', { id: 'waiting' })).data.status).toBe('cancelled');
+});
+
+test('a debt is repaid out of a deposit of the same token', async () => {
+  wallet = await startWallet(chain, { funds: { ETH: '1' } });
+  await aaveOn(chain).giveDeposit(wallet.address, 'USDC', 1_000_000_000n);
+  await aaveOn(chain).actAs(wallet.address, 'borrow', 'USDC', 100_000_000n);
+  await chain.warp(3600);
+  expect((await wallet.owner('sweep', { to: '@bob' })).data.problems).toEqual([]);
+  expect(await chain.balanceOf(wallet.bob, 'USDC')).toBeGreaterThan(999_990_000n);
+});
