@@ -220,3 +220,24 @@ scenario('a chain that was reset is usable after unfreeze, also from a frozen wa
   await wallet.owner('unfreeze');
   expect((await wallet.write('send', usdc(2, { wait: 0 }))).data.nonce).toBe(0);
 });
+
+scenario(
+  'when a fast chain fails to name its safe block, half a minute of blocks does not stand in for it',
+  { chain: { blockTimeMs: 250, depth: undefined } },
+  async (wallet, chain) => {
+    let asked = 0;
+    const endFault = wallet.proxy.onCall(
+      ({ params: [tag] }, next) =>
+        tag === 'safe' && ++asked ? { error: { code: -32000, message: 'no safe' } } : next(),
+      { methods: ['eth_getBlockByNumber'] },
+    );
+    await wallet.write('send', usdc(1, { request_id: 'p' }));
+    await chain.mine(130);
+    asked = 0;
+    const isSettled = async () => (await wallet.call('payment_status', { id: 'p' })).data.settled;
+    await until(async () => asked >= 2 || (await isSettled()));
+    expect(await isSettled()).toBe(false);
+    endFault();
+    await wallet.settled('p');
+  },
+);

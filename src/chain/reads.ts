@@ -128,8 +128,8 @@ export async function readBlock(rpc: Rpc, block: BlockTag): Promise<Block> {
   };
 }
 
-/** Deep enough on every chain that has no `safe` block of its own. */
-const fallbackDepth = 128;
+/** In place of a `safe` block: 128 blocks, but no less than a rollup takes to post them, about 15 minutes. */
+const fallbackDepth = ({ blockTimeMs }: ChainConfig): number => Math.max(128, Math.ceil(900_000 / blockTimeMs));
 
 /** The newest block that counts as settled. */
 export async function readSafeBlock(rpc: Rpc, chain: ChainConfig): Promise<Block> {
@@ -137,7 +137,7 @@ export async function readSafeBlock(rpc: Rpc, chain: ChainConfig): Promise<Block
   const atDepth = async (depth: number): Promise<Block> => readBlock(rpc, Math.max(0, (await head).number - depth));
   if (chain.depth !== undefined) return atDepth(chain.depth);
   const [safe] = await Promise.all([readBlock(rpc, 'safe').catch(unlessDeclined), head]);
-  return safe ?? atDepth(fallbackDepth);
+  return safe ?? atDepth(fallbackDepth(chain));
 }
 
 /** For `.catch`: an endpoint that answered, but would not or could not say, becomes nothing. */
