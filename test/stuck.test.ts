@@ -199,3 +199,15 @@ scenario(
     expect((await wallet.write('send', again)).data.status).toBe('pending');
   },
 );
+
+scenario(
+  'a first payment does not queue behind an outside transaction that may be dropped',
+  {},
+  async (wallet, chain) => {
+    await chain.pauseMining();
+    const outside = await chain.sendAs(wallet.address, { to: wallet.bob, value: 1n });
+    expect((await wallet.write('send', payment)).reason).toBe('account-busy');
+    await chain.rpc('anvil_dropTransaction', outside.transactionHash);
+    expect((await wallet.write('send', payment)).data.nonce).toBe(0);
+  },
+);

@@ -9,6 +9,7 @@ import type { Quantity } from '../../money/token.ts';
 import { questions } from '../../policy/rules.ts';
 import type { Fee } from '../../protocols/protocol.ts';
 import type { Keeper } from '../keeper.ts';
+import { noncesOf } from '../nonces.ts';
 import { Rate } from '../rate.ts';
 import { ended, record } from '../record.ts';
 import { sealFreeReply } from '../replies.ts';
@@ -69,6 +70,13 @@ function worsening(request: Request, { plan: { terms }, rehearsed }: Quote): str
     : undefined;
 }
 
+/** Were such a transaction dropped, it would leave a gap below our nonces that nothing of ours could fill. */
+function refuseBehindOutsiders(keeper: Keeper, request: Request, { calls, snapshot }: Quote): void {
+  if (calls.length === 0 || snapshot.pooled === 0 || noncesOf(keeper, request)) return;
+  const message = `${request.account} has a transaction from another wallet waiting on ${request.chain}. Repeat this, with the same id, once that has landed or been dropped.`;
+  throw new LeashError('rpc_error', 'account-busy', message);
+}
+
 export interface Cleared {
   /** With its hold, not yet saved. */
   request: Request;
@@ -83,6 +91,7 @@ export function clear(keeper: Keeper, request: Request, quote: Quote): Cleared {
   const short = shortfall(keeper, request, quote);
   if (short) throw short;
   if (quote.fault) raise(quote.fault);
+  refuseBehindOutsiders(keeper, request, quote);
   const worse = worsening(request, quote);
   if (worse && !request.approval) {
     throw new LeashError(

@@ -26,7 +26,7 @@ function isFull(keeper: Keeper, request: Request): boolean {
 }
 
 function nextNonce(keeper: Keeper, request: Request, { snapshot }: Quote): number {
-  if (!noncesOf(keeper, request)) setStartingNonce(keeper, request, snapshot.firstNonce);
+  if (!noncesOf(keeper, request)) setStartingNonce(keeper, request, snapshot.nonce);
   // The chain is ahead only in a frozen wallet, from which the owner must still be able to leave.
   return Math.max(noncesOf(keeper, request)?.next ?? 0, snapshot.nonce);
 }

@@ -10,8 +10,8 @@ import { noncesOf } from '../nonces.ts';
 export interface Snapshot extends Vantage {
   head: Block;
   rates: FeeRates;
-  /** Where the lane starts if this is its first use: after whatever the key has waiting from elsewhere. */
-  firstNonce: number;
+  /** How many of the key's transactions wait for a block. Asked only before the lane's first use. */
+  pooled: number;
 }
 
 /** What every signature depends on. Start it before any balance is read, and they share a round trip. */
@@ -32,5 +32,5 @@ export async function takeSnapshot(keeper: Keeper, chain: ChainConfig, from: Add
     const what = `${from} has made ${missed} transaction${missed > 1 ? 's' : ''} on ${chain.name} that the ledger does not hold`;
     freezeOnTampering(keeper, `${what}: its key is used elsewhere, or an old ledger was put back`);
   }
-  return { head, block: head.number, nonce, rates, firstNonce: Math.max(nonce, pooled ?? 0) };
+  return { head, block: head.number, nonce, rates, pooled: Math.max(0, (pooled ?? 0) - nonce) };
 }
