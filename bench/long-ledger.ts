@@ -45,6 +45,9 @@ export async function benchLongLedger(empty: Wallet, long: Wallet) {
       ratio <= 1.2,
     );
   }
+}
+
+export function reportMemory(long: Wallet) {
   const megabytes = memoryMb(long.started.pid);
   target('The keeper at work on that ledger', 'under 150 MB', `${megabytes.toFixed(0)} MB`, megabytes < 150);
 }

@@ -3,9 +3,11 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { type Chain, startChain } from '../test/support/chain.ts';
 import { limits, startWallet, type Wallet } from '../test/support/wallet.ts';
-import { benchIdle, benchLongLedger, fillLedger } from './long-ledger.ts';
+import { benchIdle, benchLongLedger, fillLedger, reportMemory } from './long-ledger.ts';
 import { printTargets } from './measure.ts';
+import { benchOperations } from './operations.ts';
 import { benchSend } from './peers.ts';
+import { benchSize } from './size.ts';
 import { benchStartUp } from './start-up.ts';
 import { benchThroughput } from './throughput.ts';
 
@@ -32,12 +34,15 @@ const sections: Record<string, (chain: Chain) => Promise<void>> = {
   send: async (chain) => benchSend(await newWallet(chain), chain),
   start: async (chain) => benchStartUp(await newWallet(chain)),
   throughput: benchThroughput,
+  size: benchSize,
   idle: async (chain) => benchIdle(await newWallet(chain), chain),
   async ledger(chain) {
     const [empty, long] = [await newWallet(chain), await newWallet(chain)];
     await fillLedger(long, Number(values.entries));
     await empty.restart();
     await benchLongLedger(empty, long);
+    await benchOperations(empty, long, chain);
+    reportMemory(long);
   },
 };
 

@@ -16,7 +16,9 @@ function settle(batch: Batch, request: Request): Request {
       ? { ...step, attempts: step.attempts.map((attempt) => ({ ...attempt, raw: undefined })) }
       : step,
   );
-  return { ...request, steps, hold: undefined, settled: true };
+  // It is never planned again. Only an authorisation's goods may still be fetched, which takes the intent.
+  const intent = steps.some(({ type }) => type === 'authorization') ? request.intent : undefined;
+  return { ...request, steps, intent, terms: undefined, hold: undefined, settled: true };
 }
 
 /** Saves a change to a request with its entry in the audit log, and settles it if nothing more can happen to it. */
