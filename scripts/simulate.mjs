@@ -20,7 +20,7 @@ const keepPlaces = {
 
 const outfile = resolve(`node_modules/.cache/simulator-${process.pid}.mjs`);
 process.on('exit', () => rmSync(outfile, { force: true }));
-process.on('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 await build({
   entryPoints: ['test/simulator/main.ts'],
   outfile,

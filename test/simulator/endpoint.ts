@@ -19,6 +19,7 @@ export const troubles = [
   'hang',
   'call refused',
   'lag',
+  'batch split between nodes',
   'send swallowed',
   'receipt hidden',
 ] as const;
@@ -33,14 +34,14 @@ export interface Trouble {
 const hex = (number: number) => `0x${number.toString(16)}`;
 
 /** The call as a node at this height would run it, or that node's answer if it has no such block. */
-function atHeight(call: Call, height: number, lagging: boolean): Call | Answer {
+function atHeight(call: Call, height: number, head: number): Call | Answer {
   if (call.method === 'eth_blockNumber') return { result: hex(height) };
   const index = blockParameter[call.method];
   if (index === undefined) return call;
   const tag = call.params[index] ?? 'latest';
   const block = tag.startsWith('0x') ? Number(tag) : tag === 'safe' ? height - safeDepth : height;
   if (block > height) return index === 0 ? { result: null } : { error: { code: -32000, message: 'header not found' } };
-  return lagging || block < height
+  return block < head
     ? { ...call, params: call.params.toSpliced(index, 1, hex(Math.max(0, block))) }
     : call;
 }
@@ -67,14 +68,18 @@ export function serveEndpoints(world: World, network: Network) {
 
   const readAll = (exchange: Exchange, hits: Set<string>, next: (changed: Exchange) => Promise<Reply>) =>
     network.read(async (): Promise<Answer[]> => {
-      const height = Math.max(network.firstBlock - 1, network.state.head - (hits.has('lag') ? random.int(1, 10) : 0));
-      const planned = exchange.calls.map((call) => atHeight(call, height, hits.has('lag')));
+      const { head } = network.state;
+      const behind = () => Math.max(network.firstBlock - 1, head - random.int(1, 10));
+      const usual = hits.has('lag') ? behind() : head;
+      const split = hits.has('batch split between nodes');
+      const heights = exchange.calls.map(() => (split && random.chance(0.3) ? behind() : usual));
+      const planned = exchange.calls.map((call, index) => atHeight(call, heights[index] ?? head, head));
       const calls = planned.filter((one): one is Call => 'method' in one);
       const reply: Json = calls.length > 0 ? await next({ ...exchange, calls, isBatch: true }) : { body: [] };
-      return planned.map((one) => {
+      return planned.map((one, index) => {
         if (!('method' in one)) return one;
         const answer = reply.body.find(({ id }: Call) => id === one.id);
-        const hidden = hits.has('receipt hidden') || Number(answer.result?.blockNumber) > height;
+        const hidden = hits.has('receipt hidden') || Number(answer.result?.blockNumber) > (heights[index] ?? head);
         return one.method === 'eth_getTransactionReceipt' && hidden ? { result: null } : answer;
       });
     });

@@ -71,6 +71,7 @@ async function runMutants(folder: string): Promise<boolean> {
   return survivors === 0;
 }
 
+process.setMaxListeners(0);
 const folder = mkdtempSync(join(tmpdir(), 'leash-mutants-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
 process.exit((await (values.mutants ? runMutants(folder) : runSeeds())) ? 0 : 1);

@@ -67,8 +67,8 @@ function mutate({ edits }: Mutant): Plugin {
   return {
     name: 'mutate',
     setup(bundler) {
-      const libsql = createRequire(join(root, 'package.json')).resolve('libsql');
-      bundler.onResolve({ filter: /^libsql$/ }, () => ({ path: libsql, external: true }));
+      const { resolve } = createRequire(join(root, 'package.json'));
+      bundler.onResolve({ filter: /^libsql/ }, ({ path }) => ({ path: resolve(path), external: true }));
       bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
         let contents = readFileSync(path, 'utf8');
         for (const [file, from, to] of edits.filter(([file]) => file === relative(root, path))) {

@@ -31,7 +31,9 @@ export function supervise(world: World, keeperFile: string, endpoints: { onSend(
     exited = once(child, 'close').then(([, signal]) => {
       texts.output += said;
       // A keeper that cannot write its ledger is right not to start.
-      if (!signal) world.fault(said.includes('ledger-unwritable') ? 'start refused' : 'keeper stopped by itself');
+      const refused = said.includes('ledger-unwritable');
+      if (!signal && !refused && !said.includes('"ok":true')) throw new Error(`The keeper did not start: ${said}`);
+      if (!signal) world.fault(refused ? 'start refused' : 'keeper stopped by itself');
       if (!stopping) start();
     });
     ready = Promise.race([once(child.stdout as NodeJS.ReadableStream, 'data'), exited]);

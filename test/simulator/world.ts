@@ -1,5 +1,6 @@
 // What the parts of one run share: a chain, a wallet with paired agents, and the history that the checker gets.
 import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { privateKeyToAddress } from 'viem/accounts';
 import { post } from '../../src/client/transport.ts';
@@ -38,6 +39,7 @@ export async function createWorld(seed: number) {
     },
   });
   await wallet.kill();
+  process.on('exit', () => rmSync(wallet.home, { recursive: true, force: true }));
   await chain.fund(side, { ETH: '0.1', USDC: '100', WBTC: '1' });
   const moody = await deployRecipient(chain);
   await chain.pauseMining();

@@ -29,6 +29,8 @@ function tallyOf(evidence: Evidence): Tally {
     else count(tally, 'replies to writes', ok ? data.status : reason.split(':')[0]);
   }
   for (const { status, count: times } of history.end.requests) count(tally, 'requests at the end', status, times);
+  for (const { status, reason } of history.end.requests)
+    if (status === 'failed') count(tally, 'failed because', reason.split(':')[0]);
   for (const { signed, mined } of landed) {
     const name = signed.role === 'payment' ? `${signed.intent?.operation}` : signed.role;
     count(tally, 'on the chain', mined.ok ? name : 'reverted');
