@@ -65,18 +65,22 @@ scenario('a loan is not judged on a branch that lacks the loan before it', lendi
   expect((await aave.account(wallet.address)).debt).toBeCloseTo(100, 1);
 });
 
-scenario('a loan is not judged by a node that is behind the one that gave the nonce', lending, async (wallet, chain) => {
-  const aave = aaveOn(chain);
-  await aave.giveDeposit(wallet.address, 'WBTC', 10n ** 8n);
-  await mineAlone(wallet, chain, 'aave_borrow', { token: 'USDC', amount: '100' });
-  const before = `0x${(Number(await chain.rpc('eth_blockNumber')) - 1).toString(16)}`;
-  wallet.proxy.onCall(
-    (call, next) => next(call.params[1] === 'latest' ? { ...call, params: [call.params[0], before] } : call),
-    { methods: ['eth_simulateV1', 'eth_call'], times: 12 },
-  );
-  const second = await wallet.write('aave_borrow', { token: 'USDC', amount: '101', wait: 0 });
-  expect(second.reason).toBe('debt-above-max');
-});
+scenario(
+  'a loan is not judged by a node that is behind the one that gave the nonce',
+  lending,
+  async (wallet, chain) => {
+    const aave = aaveOn(chain);
+    await aave.giveDeposit(wallet.address, 'WBTC', 10n ** 8n);
+    await mineAlone(wallet, chain, 'aave_borrow', { token: 'USDC', amount: '100' });
+    const before = `0x${(Number(await chain.rpc('eth_blockNumber')) - 1).toString(16)}`;
+    wallet.proxy.onCall(
+      (call, next) => next(call.params[1] === 'latest' ? { ...call, params: [call.params[0], before] } : call),
+      { methods: ['eth_simulateV1', 'eth_call'], times: 12 },
+    );
+    const second = await wallet.write('aave_borrow', { token: 'USDC', amount: '101', wait: 0 });
+    expect(second.reason).toBe('debt-above-max');
+  },
+);
 
 scenario('a price that cannot be read is an outage, not a refusal', { policy: { usd: limits(50) } }, async (wallet) => {
   const latestRoundData = '0xfeaf968c';

@@ -39,6 +39,10 @@ export class NodeError extends LeashError {
     return !this.isRevert && (this.code === -32601 || this.says(missing));
   }
 
+  get isMissingBlock(): boolean {
+    return !this.isRevert && this.says(/(header|block).*not found|unknown block|block.*out of range/i);
+  }
+
   get isRateLimit(): boolean {
     return !this.isRevert && (this.code === 429 || this.says(/rate.?limit|too many requests|capacity|quota/i));
   }

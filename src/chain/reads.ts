@@ -151,6 +151,12 @@ export async function readNonce(rpc: Rpc, address: Address, block: BlockTag = 'l
   return count(await rpc.read('eth_getTransactionCount', [address, tagOf(block)]), 'nonce');
 }
 
+/** A planning that fails with this is tried again for a while. */
+export function endpointBehind(chain: string): LeashError {
+  const message = `The endpoint for ${chain} does not show this account's latest transactions yet. Try again. If the chain itself was reset, the owner runs \`leash unfreeze\`.`;
+  return new LeashError('rpc_error', 'endpoint-behind', message);
+}
+
 export function noContract(rpc: Rpc, address: Address): LeashError {
   const message = `${address} on ${rpc.chain.name} gave no proper answer: it has no code, or is not the contract it should be.`;
   return new LeashError('simulation_reverted', 'not-a-contract', message);

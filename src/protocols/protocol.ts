@@ -121,6 +121,8 @@ export interface PlanContext {
   /** The terms of this request's earlier plan, which a new one should keep if it can. */
   earlier?: Terms;
   head(): Promise<Block>;
+  /** Reads at a block that holds the wallet's transactions. `latest` can be that of any node behind the URL. */
+  atHead<T>(read: (block: number) => Promise<T>): Promise<T>;
   /** The balance, less what other requests have in flight. */
   available(token: Token): Promise<bigint>;
   price(token: Token): Promise<bigint | undefined>;

@@ -41,9 +41,7 @@ function atHeight(call: Call, height: number, head: number): Call | Answer {
   const tag = call.params[index] ?? 'latest';
   const block = tag.startsWith('0x') ? Number(tag) : tag === 'safe' ? height - safeDepth : height;
   if (block > height) return index === 0 ? { result: null } : { error: { code: -32000, message: 'header not found' } };
-  return block < head
-    ? { ...call, params: call.params.toSpliced(index, 1, hex(Math.max(0, block))) }
-    : call;
+  return block < head ? { ...call, params: call.params.toSpliced(index, 1, hex(Math.max(0, block))) } : call;
 }
 
 export function serveEndpoints(world: World, network: Network) {

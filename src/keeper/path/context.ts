@@ -1,6 +1,7 @@
 import type { ChainConfig } from '../../chain/config.ts';
+import { NodeError } from '../../chain/node-error.ts';
 import { readPrice } from '../../chain/prices.ts';
-import { readBalance } from '../../chain/reads.ts';
+import { endpointBehind, readBalance, readNonce } from '../../chain/reads.ts';
 import type { EvmCall } from '../../chain/simulate.ts';
 import type { Request } from '../../ledger/request.ts';
 import { larger } from '../../money/amount.ts';
@@ -61,6 +62,14 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
     mayUse: (name) =>
       request.authority !== 'agent' || (lookUp(policy?.chains, chain.name)?.contracts.includes(name) ?? false),
     head: async () => (await snapshot).head,
+    async atHead(read) {
+      const { block, nonce } = await snapshot;
+      const [result, shown] = await Promise.all([read(block), readNonce(rpc, wallet, block)]).catch((thrown) => {
+        throw thrown instanceof NodeError && thrown.isMissingBlock ? endpointBehind(chain.name) : thrown;
+      });
+      if (shown < nonce) throw endpointBehind(chain.name);
+      return result;
+    },
     price: (token) => once(`price ${token.address}`, () => readPrice(rpc, chain, token)),
     preview: request.preview,
     refusal: (facts) => refusalOf(keeper, request, facts),

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ChainConfig, coinOf } from '../../chain/config.ts';
+import { endpointBehind } from '../../chain/reads.ts';
 import type { Request } from '../../ledger/request.ts';
 import { formatAmount, sum } from '../../money/amount.ts';
-import { type Failure, LeashError } from '../../money/errors.ts';
+import { type Failure, isLeashError, LeashError } from '../../money/errors.ts';
 import { type Address, isNative, type Quantity, type Token } from '../../money/token.ts';
 import { needsUsd } from '../../policy/limits.ts';
 import type { Policy } from '../../policy/policy.ts';
@@ -111,6 +112,7 @@ export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote>
     const included = includedCount(keeper, request, (other) => tookTurn && protocolOf(other).serial);
     const planning = startPlanning(keeper, request, chainWithId(keeper.settings, request.chainId));
     const quote = await quoteOnce(keeper, request, planning).catch(async (thrown) => {
+      if (isLeashError(thrown) && thrown.reason === 'endpoint-behind') return undefined;
       // "No allowance" or "no debt" from an old view would have the agent approve twice, or give up.
       if (protocolOf(request).serial && (await planning.snapshot).nonce < included) return undefined;
       throw thrown;
@@ -124,10 +126,7 @@ export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote>
       !quote || quote.snapshot.nonce < Math.max(noncesOf(keeper, request)?.settled ?? 0, needsLatest ? included : 0);
     // A transaction that landed between two reads is counted twice, so such a shortfall gets a second look.
     if (!behind && (!short?.data?.in_flight || tries > 1)) return quote;
-    if (behind && isPast(deadlineMs)) {
-      const message = `The endpoint for ${request.chain} does not show this account's latest transactions yet. Try again. If the chain itself was reset, the owner runs \`leash unfreeze\`.`;
-      throw new LeashError('rpc_error', 'endpoint-behind', message);
-    }
+    if (behind && isPast(deadlineMs)) throw endpointBehind(request.chain);
     if (behind) await sleep(Math.min(tries * 100, 500));
   }
 }

@@ -1,14 +1,15 @@
 import { encodeFunctionData } from 'viem/utils';
 import type { ChainConfig } from '../../chain/config.ts';
 import { moved } from '../../chain/erc20.ts';
+import { endpointBehind } from '../../chain/reads.ts';
 import type { Token } from '../../money/token.ts';
 import { amountDetails, amountOrMax, describeAmount, inBothUnits } from '../amounts.ts';
 import type { Call, Outline, Plan, PlanContext, Protocol, Terms } from '../protocol.ts';
 import { explainAave, explainDryReserve } from './errors.ts';
 import { type Change, formatHealth, predict } from './health.ts';
-import { loanFacts, simulated } from './loan-facts.ts';
+import { loanFacts, simulated, worseOf } from './loan-facts.ts';
 import { notListed, poolAbi, resolveReserveToken } from './pool.ts';
-import { type Holding, type Position, readPosition } from './position.ts';
+import { type Holding, type Position, readPosition, withInterestMargin } from './position.ts';
 import { readRisk, type Valued } from './risk.ts';
 
 // What supplying, withdrawing, borrowing and repaying have in common.
@@ -77,11 +78,13 @@ async function complete(verb: Verb, action: Action, draft: Draft, context: PlanC
   const { token } = action;
   const probe = encodeFunctionData({ abi: poolAbi, functionName: 'getUserAccountData', args: [context.wallet] });
   const [risk, rehearsal] = await Promise.all([
-    readRisk(context.rpc, position, token.address),
+    context.atHead((block) => readRisk(context.rpc, position, token.address, block)),
     context.rehearse(calls, [{ to: position.pool.address, data: probe }]),
   ]);
   const valued = risk.holdings.find(({ asset }) => asset === token.address) as Valued;
-  const after = simulated(rehearsal) ?? predict(risk, valued, change);
+  // Only `risk` is known to include the wallet's earlier steps; the position and the simulation may be from before.
+  if (position.collateralUsd > withInterestMargin(risk.collateralUsd)) throw endpointBehind(context.chain.name);
+  const after = worseOf(predict(risk, valued, change), simulated(rehearsal));
   const { kind, description, details, facts } = outline(verb, { ...action, amount }, context.chain);
   if (verb === 'borrow' || verb === 'withdraw') {
     facts.loan = loanFacts({ verb, token, amount, risk, valued, after, reverts: Boolean(rehearsal.failed) }, context);
