@@ -4,6 +4,7 @@ import { isLeashError } from '../money/errors.ts';
 import { lookUp } from '../money/text.ts';
 import type { Address, Quantity, Token } from '../money/token.ts';
 import type { ChainConfig, Feed } from './config.ts';
+import { unlessReverted } from './node-error.ts';
 import { type Block, readBlock, readContract } from './reads.ts';
 import type { Rpc } from './rpc.ts';
 
@@ -59,8 +60,8 @@ export async function readPrice(rpc: Rpc, chain: ChainConfig, token: Token): Pro
     const price = rounds.reduceRight((unit, { answer, decimals }) => (unit * answer) / 10n ** BigInt(decimals), dollar);
     return price > 0n ? price : undefined;
   } catch (thrown) {
-    if (isLeashError(thrown)) return undefined;
-    throw thrown;
+    // An endpoint's failure says nothing of the feed, and is worth another try.
+    return isLeashError(thrown) && thrown.reason === 'not-a-contract' ? undefined : unlessReverted(thrown);
   }
 }
 
