@@ -1,4 +1,4 @@
-import { formatAmount, formatUnits } from '../../money/amount.ts';
+import { formatAmount, formatUnits, larger, smaller } from '../../money/amount.ts';
 import type { Facts } from '../../money/facts.ts';
 import type { Token } from '../../money/token.ts';
 import { commandFor } from '../command.ts';
@@ -11,6 +11,11 @@ export function simulated({ failed, probed }: Rehearsal): Outlook | undefined {
   const words = !failed && probed?.[0]?.ok ? probed[0].output.slice(2).match(/.{64}/g) : undefined;
   return words?.[5] ? { debtUsd: BigInt(`0x${words[1]}`), healthFactor: BigInt(`0x${words[5]}`) } : undefined;
 }
+
+export const worseOf = (predicted: Outlook, other = predicted): Outlook => ({
+  debtUsd: larger(predicted.debtUsd, other.debtUsd),
+  healthFactor: smaller(predicted.healthFactor, other.healthFactor),
+});
 
 interface Taking {
   verb: 'borrow' | 'withdraw';
