@@ -6,7 +6,7 @@ import { type Random, randomFor } from './random.ts';
 import { agents, answered, type World } from './world.ts';
 
 const atOnce = 32;
-const reads = ['balance', 'portfolio', 'ledger', 'policy_show', 'aave_positions', 'book_list', 'history'];
+const reads = ['balance', 'portfolio', 'ledger', 'policy_show', 'aave_positions', 'aave_rates', 'book_list', 'history'];
 const acts = { pay: 68, replay: 9, 'reuse an id': 2, preview: 3, 'look up': 6, read: 8, overreach: 3, bypass: 1 };
 
 const mayPass = ({ error, reason }: Json) =>

@@ -10,6 +10,7 @@ const kinds = {
   swap: 2,
   approve_set: 1,
   approve_revoke: 1,
+  aave_faucet: 1,
   aave_supply: 2,
   aave_withdraw: 1,
   aave_borrow: 2,
@@ -57,7 +58,12 @@ export function intentMaker(world: World) {
         return { asset: 'USDC' as const, amount, payee: seller, input: { url: `${world.sellerUrl}/item/${amount}` } };
       }
       case 'swap':
-        return withInput(priced(asset, size + 1), { from: asset, to: asset === 'ETH' ? 'USDC' : 'ETH', approve: true });
+        return withInput(priced(asset, size + 1), {
+          from: asset,
+          to: asset === 'ETH' ? 'USDC' : 'ETH',
+          via: random.pick(['auto', '0x', 'uniswap-v3']),
+          approve: true,
+        });
       case 'approve_set': {
         const payee = random.pick([spender, spender, stranger, undefined]);
         return withInput(priced('USDC', size), { token: 'USDC', spender: payee ?? 'uniswap-v3' }, payee);
@@ -67,6 +73,8 @@ export function intentMaker(world: World) {
         const payee = random.hex(20);
         return { asset: 'USDC' as const, amount: 0n, payee, input: { token: 'USDC', spender: payee } };
       }
+      case 'aave_faucet':
+        return withInput(priced('USDC', size), { token: 'USDC' });
       case 'aave_supply':
         return withInput(priced('WBTC', random.int(10, 60)), { token: 'WBTC', approve: true });
       case 'aave_withdraw':

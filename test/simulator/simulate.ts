@@ -69,6 +69,7 @@ export async function simulate(run: Run) {
     over = true;
     await Promise.allSettled([keeper.stop(), mining]);
     seller.stop();
+    world.zeroEx.stop();
     await Promise.all([world.wallet.stop(), world.chain.stop()]);
   }
 }

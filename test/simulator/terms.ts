@@ -51,7 +51,7 @@ export function policyText({ sellerUrl, others }: World, terms: Terms): string {
   const { recipients, unknownRecipients, blocked, spenders, maxDebtUsd, minHealthFactor } = terms;
   const sandbox = {
     ...budget(''),
-    contracts: ['uniswap-v3', 'aave-v3', ...spenders],
+    contracts: ['uniswap-v3', '0x', 'aave-v3', 'aave-faucet', ...spenders],
     aave: { minHealthFactor, maxDebtUsd },
     x402: { [sellerUrl]: { payTo: getAddress(others.seller), perPayment: 100 } },
   };

@@ -7,7 +7,8 @@ import { post } from '../../src/client/transport.ts';
 import { startChain } from '../support/chain.ts';
 import { deployRecipient } from '../support/odd-tokens.ts';
 import { passphrase, startWallet } from '../support/wallet.ts';
-import type { Call, History, Intent, Json } from './check/history.ts';
+import { startZeroEx } from '../support/zeroex.ts';
+import { type Call, dollars, type History, type Intent, type Json } from './check/history.ts';
 import { longestCallMs } from './check/live.ts';
 import { randomFor } from './random.ts';
 
@@ -23,7 +24,13 @@ export async function createWorld(seed: number) {
   const random = randomFor(seed, 'world');
   const chain = await startChain({ blockTime: 0 });
   const tokens = Object.fromEntries(agents.map((name) => [name, random.hex(24).slice(2)]));
-  const [sideKey, rpcKey] = [random.hex(32), random.hex(16).slice(2)];
+  const [sideKey, rpcKey, apiKey] = [random.hex(32), random.hex(16).slice(2), random.hex(16).slice(2)];
+  const zeroEx = await startZeroEx(chain, apiKey);
+  const [weiPerUnit, { holder, registry }] = [10n ** 12n / dollars.ETH, zeroEx.contracts];
+  zeroEx.buyAmount = ({ buyToken, sellAmount = '0' }) =>
+    buyToken === chain.deployment.tokens.USDC.address
+      ? BigInt(sellAmount) / weiPerUnit
+      : BigInt(sellAmount) * weiPerUnit;
   const side = privateKeyToAddress(sideKey);
   const wallet = await startWallet(chain, {
     funds: { ETH: '1000', USDC: '1000000', WBTC: '10' },
@@ -32,6 +39,8 @@ export async function createWorld(seed: number) {
     vault(contents) {
       const config = contents.chains.sandbox ?? {};
       config.rpc = ['first', 'second'].slice(random.int(0, 1)).map((name) => `${config.rpc?.[0]}/${name}/${rpcKey}`);
+      Object.assign(contents.config, { '0x-key': apiKey, '0x-url': zeroEx.url });
+      Object.assign(config.contracts ?? {}, { zeroExAllowanceHolder: holder, zeroExRegistry: registry.address });
       contents.accounts.push({ name: 'side', address: side, privateKey: sideKey });
       contents.agents = Object.entries(tokens).map(([name, token]) => {
         return { name, tokenHash: createHash('sha256').update(token).digest('hex'), builtin: false, pairedAtMs: 0 };
@@ -51,6 +60,8 @@ export async function createWorld(seed: number) {
       USDC: assets.USDC.address.toLowerCase(),
       WBTC: assets.WBTC.address.toLowerCase(),
       router: contracts.uniswapRouter.toLowerCase(),
+      zeroEx: holder.toLowerCase(),
+      faucet: contracts.aaveFaucet.toLowerCase(),
       pool: contracts.aavePool.toLowerCase(),
     },
     ...{ intents: [], calls: [], policies: [], edits: [], diskFaults: [], inclusions: [], faults: [], texts: {} },
@@ -59,6 +70,7 @@ export async function createWorld(seed: number) {
       'the main key': wallet.privateKey.slice(2),
       'the side key': sideKey.slice(2),
       'the ledger key': wallet.ledgerKey,
+      'the 0x key': apiKey,
       'the passphrase': passphrase,
       "the endpoint's key": rpcKey,
       ...Object.fromEntries(agents.map((name) => [`${name}'s token`, tokens[name]])),
@@ -93,6 +105,7 @@ export async function createWorld(seed: number) {
     wallet,
     history,
     moody,
+    zeroEx,
     contacts: { ...addresses('alice', 'bob', 'carol'), moody: moody.address.toLowerCase() } as Record<string, string>,
     others: addresses('stranger', 'thief', 'spender', 'seller') as Record<
       'stranger' | 'thief' | 'spender' | 'seller',

@@ -45,7 +45,7 @@ export async function startZeroEx(chain: Chain, key: string) {
     contracts: { holder, settler, registry },
     queries: [] as Record<string, string>[],
     /** What the next quotes offer; with none there is no liquidity. */
-    buyAmount: undefined as bigint | undefined,
+    buyAmount: undefined as bigint | ((query: Record<string, string>) => bigint) | undefined,
     wrong: {} as Partial<QuoteParts>,
     /** In place of any quote. */
     reply: undefined as Reply | undefined,
@@ -88,7 +88,7 @@ export async function startZeroEx(chain: Chain, key: string) {
     if (!isQuote || Number(query.chainId) !== chain.deployment.chainId) {
       return { status: 400, body: { name: 'INPUT_INVALID', message: 'The input is invalid' } };
     }
-    const { buyAmount } = standIn;
+    const buyAmount = typeof standIn.buyAmount === 'function' ? standIn.buyAmount(query) : standIn.buyAmount;
     return { status: 200, body: buyAmount ? quote(query, buyAmount) : { liquidityAvailable: false, zid: '0x1' } };
   }
 

@@ -109,7 +109,7 @@ function* onlyWhatWasAsked({ history, chain, signed, landed }: Evidence): Genera
 
 /** By principal, which is never more than the debt. The margin is for the interest that deposits earn. */
 function* loansSafe(evidence: Evidence): Generator<Violation> {
-  const loans = evidence.paid.filter(({ signed }) => signed.intent?.operation.startsWith('aave_'));
+  const loans = evidence.paid.filter(({ signed }) => /^aave_(?!faucet)/.test(signed.intent?.operation ?? ''));
   for (const steps of groupBy(loans, ({ signed }: Landed) => signed.from).values()) {
     const usd = { WBTC: 0, USDC: 0, ETH: 0 };
     for (const { signed } of steps) {

@@ -41,8 +41,10 @@ function recogniser({ intents, contracts }: History) {
   return ({ from, to, value, data }: Signature): Pick<Signed, 'role' | 'intent'> => {
     if (data === undefined) return payment(find(value, 'x402'), to);
     if (data === '0x') return to === from && value === 0n ? { role: 'cancel' } : payment(find(value, 'send'), to);
-    const [selector, [first, second]] = [data.slice(0, 10), wordsOf(data, 4)];
+    const [selector, [first, second, third]] = [data.slice(0, 10), wordsOf(data, 4)];
     if (to === contracts.pool) return payment(find(second, aaveOperations[selector] ?? ''));
+    if (to === contracts.faucet) return payment(find(third, 'aave_faucet'));
+    if (to === contracts.zeroEx) return payment(find(third, 'swap'));
     // The router's calls are nested one selector deep.
     if (to === contracts.router)
       return payment([value, ...wordsOf(data, 8)].map((amount) => find(amount, 'swap')).find(Boolean));
@@ -50,7 +52,7 @@ function recogniser({ intents, contracts }: History) {
     if (selector !== '0x095ea7b3') return payment();
     const spender = addressIn(first);
     if (BigInt(`0x${second}`) === 0n) return payment(byPayee.get(spender));
-    if (spender !== contracts.router && spender !== contracts.pool)
+    if (![contracts.router, contracts.zeroEx, contracts.pool].includes(spender))
       return payment(find(second, 'approve_set'), spender);
     const prepared = find(second, 'swap', 'aave_supply', 'aave_repay');
     return prepared ? { role: 'allowance', intent: prepared } : payment(find(second, 'approve_set'));

@@ -82,7 +82,7 @@ export interface Inclusion {
 
 export interface History {
   accounts: Record<string, string>;
-  contracts: Record<Exclude<Asset, 'ETH'> | 'router' | 'pool', string>;
+  contracts: Record<Exclude<Asset, 'ETH'> | 'router' | 'zeroEx' | 'pool' | 'faucet', string>;
   intents: Intent[];
   calls: Call[];
   /** Each from when the owner began to apply it until the next was known to be applied. */
