@@ -91,7 +91,7 @@ export async function explorerHistory(explorer: Explorer, chainId: number, query
   const lists = await Promise.all(
     actions.map(async (action): Promise<History> => {
       const contractaddress = action === 'tokentx' && erc20s.length === 1 ? erc20s[0]?.address : undefined;
-      const span = { startblock: 0, endblock: query.toBlock };
+      const span = { startblock: 0, endblock: 9_999_999_999 };
       const rows = await ask(explorer, { chainid: chainId, action, address: query.holder, contractaddress, ...span });
       try {
         // A full page may end in the middle of a block.

@@ -10,7 +10,8 @@ export interface PastTransfer extends Movement {
 export interface HistoryQuery {
   holder: Address;
   tokens: Token[];
-  toBlock: number;
+  /** The newest block, still on its way so that the first query need not wait for it. */
+  head: Promise<number>;
   /** A source may stop once it has this many. */
   enough: number;
 }

@@ -123,10 +123,11 @@ function refuseBacklog(keeper: Keeper, { agent }: Request, asking: boolean): voi
 }
 
 const freeRows = new Rate(100, 0.1);
+const freeReplies = new Rate(1000, 0.5);
 
 /** No budget bounds a request that ends unsigned, so a loop of them could fill the disk. */
-function refuseFlood({ seq, agent, authority }: Request): void {
-  if (seq !== 0 || authority !== 'agent' || freeRows.take(agent)) return;
+function refuseFlood({ seq, agent, authority }: Request, rate = freeRows): void {
+  if (seq !== 0 || authority !== 'agent' || rate.take(agent)) return;
   const message =
     'This agent has made too many requests that need the owner or change nothing. Repeat this one later, with the same id.';
   throw new LeashError('policy_block', 'too-many-requests', message);
@@ -141,7 +142,7 @@ export function hold(keeper: Keeper, { request, questions: reasons }: Cleared, {
     });
   // A free resource, or a step that is no longer needed.
   if (calls.length === 0 && !plan.authorization) {
-    if (!plan.details.response) refuseFlood(request);
+    refuseFlood(request, plan.details.response ? freeReplies : freeRows);
     const response = plan.details.response && sealFreeReply(keeper, request.agent, plan.details.response);
     return save(ended({ ...request, details: { ...request.details, response } }, 'confirmed'), 'nothing_to_pay');
   }

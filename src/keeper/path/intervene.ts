@@ -25,7 +25,7 @@ function isDone(request: Request, { cancel, by }: Replacement): boolean {
 }
 
 /** Replaces the request's transaction, or cancels a request that has none in flight. */
-async function act(keeper: Keeper, request: Request, replacement: Replacement): Promise<Request> {
+async function act(keeper: Keeper, request: Request, replacement: Replacement, waits: boolean): Promise<Request> {
   const { cancel, preview } = replacement;
   const step = stepInFlight(request);
   if (!step) {
@@ -33,8 +33,10 @@ async function act(keeper: Keeper, request: Request, replacement: Replacement): 
     return preview ? request : end(keeper, request, 'cancelled', cancelled);
   }
   const replaced = await replace(keeper, request, step, replacement);
+  if (preview) return replaced;
   // The watch sends it again if this fails.
-  if (!preview) await sendTransaction(keeper, replaced, stepInFlight(replaced) ?? step, false).catch(() => {});
+  const sent = sendTransaction(keeper, replaced, stepInFlight(replaced) ?? step, waits).catch(() => {});
+  if (!waits) await sent;
   return replaced;
 }
 
@@ -56,7 +58,7 @@ export async function intervene(
   }
 
   const replayed = isDone(found, replacement);
-  const changed = replayed ? found : await act(keeper, found, replacement);
+  const changed = replayed ? found : await act(keeper, found, replacement, input.wait !== 0);
   if (!replayed && replacement.preview) {
     const description = `${cancel ? 'Cancel' : 'Speed up'}: ${changed.description}`;
     return { ...viewOf(keeper, changed), phase: 'preview', description };

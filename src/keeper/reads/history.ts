@@ -46,7 +46,7 @@ async function search(keeper: Keeper, chain: ChainConfig, account: string, query
       notes.push(`Not used: ${thrown.message}.`);
     }
   }
-  const found = await logHistory(keeper.rpc(chain), query);
+  const found = await logHistory(keeper.rpc(chain), query, chain.blockTimeMs);
   if (query.tokens.some(isNative)) {
     found.transfers.push(...coinSent(keeper, chain, account, query).filter(({ block }) => block >= found.fromBlock));
     const remedy = 'the owner can set etherscan-key or blockscout-key with `leash config set`';
@@ -101,14 +101,13 @@ export async function history(keeper: Keeper, input: Input<'history'>): Promise<
   const tokens = input.token === undefined ? assetsOf(chain) : [resolveToken(chain, input.token)];
   const limit = input.limit || 20;
   const rpc = keeper.rpc(chain);
-  const { number: toBlock } = await readBlock(rpc, 'latest');
-  const { source, fromBlock, transfers, notes } = await search(keeper, chain, name, {
-    holder,
-    tokens,
-    toBlock,
-    enough: limit + 1,
-  });
+  const head = readBlock(rpc, 'latest').then(({ number }) => number);
+  const [toBlock, { source, fromBlock, transfers, notes }] = await Promise.all([
+    head,
+    search(keeper, chain, name, { holder, tokens, head, enough: limit + 1 }),
+  ]);
   const ours = transfers
+    .filter(({ block }) => block <= toBlock)
     .filter(({ token, from, to }) => [from, to].includes(holder) && tokens.some(({ address }) => address === token))
     .sort((a, b) => b.block - a.block);
   const timeOf = (block: number): Promise<number | undefined> =>
