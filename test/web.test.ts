@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ownerOperations } from '../src/catalog/owner-operations.ts';
 import { type Chain, startChain } from './support/chain.ts';
+import { program } from './support/chat.ts';
+import { openTerminal } from './support/terminal.ts';
 import { until } from './support/until.ts';
 import { limits, newAddress, passphrase, startWallet, type Wallet } from './support/wallet.ts';
 import { startWeb, type Web } from './support/web.ts';
@@ -110,6 +112,21 @@ test('a card is answered once, with its own id, by the browser that was shown it
   expect(replies.map(({ reason = 'ok' }) => reason).sort()).toEqual(['ok', 'stale-card', 'stale-card']);
   await until(async () => (await chain.balanceOf(wallet.alice, 'USDC')) === 7_000_000n);
   page.close();
+});
+
+test('on a terminal it asks to unlock, and a second run prints a fresh link and ends', async () => {
+  await wallet.kill();
+  const terminal = openTerminal([...program, 'web'], { env: wallet.env });
+  try {
+    await terminal.answer('Passphrase, to unlock', passphrase);
+    await terminal.waitFor('already running');
+    expect(await terminal.exited).toBe(0);
+    const login = await web.signIn(/http:\S+/.exec(terminal.text())[0]);
+    expect((await login.ask('requests_ledger')).ok).toBe(true);
+  } finally {
+    await wallet.cli(['lock']);
+    await wallet.unlock();
+  }
 });
 
 test('a fifth page pauses the oldest', async () => {

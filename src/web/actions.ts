@@ -55,9 +55,9 @@ export const actions = {
   unfreeze: owner('unfreeze'),
   freeze: action({}, (_, { connection }) => call(connection, 'freeze', { reason: 'Frozen from the web console.' })),
   approve: action(
-    { card, passphrase, remember: ownerOperations.requests_allow.fields.remember },
-    ({ card, passphrase, remember }, { connection, login }) =>
-      login.cards.answer(card, (id) => ownerCall(connection, 'requests_allow', { id, remember, wait: 5 }, passphrase)),
+    { card, passphrase },
+    ({ card, passphrase }, { connection, login }) =>
+      login.cards.answer(card, (id) => ownerCall(connection, 'requests_allow', { id, wait: 5 }, passphrase)),
   ),
   reject: action({ card }, ({ card }, { connection, login }) =>
     login.cards.answer(card, (id) => ownerCall(connection, 'requests_deny', { id })),

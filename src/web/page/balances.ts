@@ -22,7 +22,8 @@ function drawChain({ chain, testnet, error, assets }: Holdings): Child {
     'div',
     'chain',
     h('h3', {}, chain, testnet && badge('test money')),
-    error ? unread(chain, error) : held.length > 0 ? h('ul', 'assets', tiles) : empty('Nothing here yet', deposit),
+    held.length > 0 ? h('ul', 'assets', tiles) : !error && empty('Nothing here yet', deposit),
+    error && unread(assets.length > 0 ? 'Some balances' : chain, error),
   );
 }
 
@@ -33,6 +34,7 @@ function drawAccount({ account, address, chains, total_usd, error }: AccountHold
       () => toast('The browser did not allow copying. Select the address instead.', 'bad'),
     );
   const label = `Copy the address of ${account}`;
+  const usesAave = chains.some(({ aave }) => aave?.positions.length);
   const real = chains.some(({ testnet }) => !testnet);
   return h(
     'div',
@@ -44,7 +46,7 @@ function drawAccount({ account, address, chains, total_usd, error }: AccountHold
       h('strong', {}, account),
       h('span', 'mono', address),
       button(icon('copy'), { class: 'quiet small', 'aria-label': label, title: label, 'data-key': address }, copy),
-      real && total_usd !== null && h('span', 'total', `${dollars(total_usd)} in all`),
+      real && total_usd !== null && h('span', 'total', `${dollars(total_usd)} in all${usesAave ? ', with Aave' : ''}`),
     ),
   );
 }

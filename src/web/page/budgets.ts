@@ -47,7 +47,7 @@ function drawBudget(budget: Budget): HTMLElement {
   const { spent_today, left_today, per_day, spent_total, left_total, total, held, frees_at, unit } = budget;
   const tight = Number(left_today) <= Number(per_day) * 0.2;
   const notes = [
-    held !== '0' && `${brief(held)} ${unit} is held for requests that have not settled.`,
+    held !== '0' && budget.asset !== 'fees' && `${brief(held)} ${unit} is held for requests that have not settled.`,
     tight && frees_at && `More frees up at ${moment(frees_at)}.`,
   ].filter(Boolean);
   return h(

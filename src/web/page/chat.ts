@@ -4,6 +4,7 @@ import { ask } from './api.ts';
 import { openDialog } from './dialog.ts';
 import { button, type Child, h, part } from './dom.ts';
 import { icon } from './icons.ts';
+import { described } from './payment.ts';
 import { transcript } from './transcript.ts';
 import { notice, toast } from './widgets.ts';
 
@@ -49,7 +50,7 @@ function drawQuestion(question: NonNullable<ChatState['question']>): Child {
     'div',
     'receipt',
     h('strong', {}, 'Make the same payment again?'),
-    h('p', {}, question.description),
+    h('p', {}, described(question.description)),
     h('p', 'note', question.message),
     h('div', 'answers', button('No', '', answer(false)), button('Pay again', 'primary', answer(true))),
   );

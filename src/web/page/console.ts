@@ -35,7 +35,7 @@ export const consoleElement = h(
 
 export function showWallet({ overview, cards }: Extract<Push, { type: 'wallet' }>): void {
   const standing = { frozen: overview.frozen, policy_state: overview.policy_state };
-  controls.show(standing);
+  controls.show({ ...standing, waiting: cards.length });
   stops.show(standing);
   waiting.show(cards);
   budgets.show(overview.budgets);

@@ -13,7 +13,7 @@ export function brief(amount: string): string {
   return exact(`${whole}.${fraction.slice(0, places).replace(/0+$/, '')}`);
 }
 
-export const dollars = (amount: string): string => `$${exact(amount)}`;
+export const dollars = (amount: string): string => `$${exact(amount)}`.replace('$-', '−$');
 
 export const shortAddress = (address: string): string => `${address.slice(0, 8)}…${address.slice(-6)}`;
 

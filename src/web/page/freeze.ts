@@ -1,4 +1,5 @@
 import type { Overview } from '../../catalog/owner-results.ts';
+import type { Frozen } from '../../catalog/results.ts';
 import { ask } from './api.ts';
 import { button, type Child, h } from './dom.ts';
 import { counted, moment } from './format.ts';
@@ -8,6 +9,8 @@ import { changeList } from './policy-change.ts';
 import { badge, inSandbox, notice, toast } from './widgets.ts';
 
 export type Standing = Pick<Overview, 'frozen' | 'policy_state'>;
+
+const whyFrozen = ({ by, at, reason }: Frozen): string => `“${reason}” (${by}, ${moment(at)})`;
 
 /** One click and no question: it is for emergencies, and moves nothing. */
 async function freeze(): Promise<void> {
@@ -27,7 +30,7 @@ async function unfreeze(): Promise<void> {
         : `${account} on ${chain} made ${counted(transactions, 'transaction')} that the ledger does not hold.`,
     );
   const body = [
-    was && h('p', 'note', `Frozen by ${was.by}: ${was.reason}`),
+    was && h('p', 'note', whyFrozen(was)),
     changeList('Loosens', 'wait', ['Agents can pay again, within the policy.']),
     changeList('Check first', 'bad', [...gaps, ...warnings]),
   ];
@@ -38,13 +41,15 @@ async function unfreeze(): Promise<void> {
 }
 
 /** The right end of the top bar. */
-export function drawControls(standing?: Standing): Child {
+export function drawControls(standing?: Standing & { waiting: number }): Child {
   if (!standing) return undefined;
-  const { frozen, policy_state } = standing;
+  const { frozen, policy_state, waiting } = standing;
+  const toCards = (): void => document.querySelector<HTMLElement>('.card')?.focus();
   const state = frozen ? 'Frozen' : policy_state === 'applied' ? 'Active' : 'Stopped';
   const tone = ({ Frozen: 'cold', Active: 'good', Stopped: 'wait' } as const)[state];
   return [
     inSandbox() && badge('Sandbox'),
+    waiting > 0 && button(`${waiting} waiting`, { class: 'badge wait', 'data-key': 'waiting' }, toCards),
     badge([h('i', 'dot'), state], tone),
     frozen
       ? button('Unfreeze', { 'data-key': 'freeze' }, unfreeze)
@@ -61,7 +66,7 @@ export function drawStops({ frozen, policy_state }: Standing): Child {
         frozen.cause === 'tamper' ? 'bad' : 'cold',
         'freeze',
         frozen.cause === 'tamper' ? 'The wallet froze itself' : 'The wallet is frozen',
-        `Nothing new is signed. Since ${moment(frozen.at)}, by ${frozen.by}: ${frozen.reason}`,
+        `Nothing new is signed. ${whyFrozen(frozen)}`,
       ),
     policy_state === 'none' &&
       notice('wait', 'warning', 'There is no policy', 'Nothing moves until you set limits with `leash policy init`.'),

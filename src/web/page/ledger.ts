@@ -3,7 +3,7 @@ import type { Payment } from '../../catalog/payment.ts';
 import { ask, type Reply } from './api.ts';
 import { button, type Child, h, type Part, part } from './dom.ts';
 import { exact, moment } from './format.ts';
-import { amountOf, feeOf, mono, statusBadge, statusLooks, titleOf, transactionOf } from './payment.ts';
+import { amountOf, described, feeOf, mono, statusBadge, statusLooks, titleOf, transactionOf } from './payment.ts';
 import { empty, facts, heading, notice, panel, select, sentence } from './widgets.ts';
 
 const pageSize = 25;
@@ -25,7 +25,7 @@ function drawRow(payment: Payment): HTMLElement {
       message && payment.status !== 'awaiting_approval' && h('p', 'why', sentence(message)),
     ),
     facts([
-      ['Request', payment.description],
+      ['Request', described(payment.description)],
       ['Reason', mono(payment.reason)],
       ['Received', received && `${exact(received)} ${payment.buy_token ?? payment.token}`],
       ['Fee', feeOf(payment)],

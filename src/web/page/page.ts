@@ -39,7 +39,7 @@ function onPush(push: Push): void {
   }
   if (push.type === 'unavailable') {
     const title = push.locked ? 'The wallet is locked' : 'The wallet does not answer';
-    drawCurtain('lock', title, `${push.message} This page then carries on by itself.`);
+    drawCurtain('lock', title, `${push.message.replace(`${title}. `, '')} This page then carries on by itself.`);
   }
 }
 

@@ -32,6 +32,12 @@ export function titleOf({ kind, to, to_name, token, buy_token, url, description 
 
 export const mono = (text?: string): Child => text && h('span', 'mono', text);
 
+/** The keeper's sentence, with each whole address set so that it can be checked. */
+export function described(description: string): Child {
+  const pieces = description.split(/(\(?\b0x[\da-fA-F]{40}\b\)?)/);
+  return pieces.map((piece, index) => (index % 2 === 1 ? h('span', 'address', piece) : piece));
+}
+
 export function feeOf({ fee, fee_token, fee_usd }: Payment): Child {
   return fee && `${brief(fee)} ${fee_token ?? ''}${fee_usd ? ` (${dollars(fee_usd)})` : ''}`;
 }

@@ -5,7 +5,7 @@ import { h } from './dom.ts';
 import { exact } from './format.ts';
 import { icon } from './icons.ts';
 import { markdown } from './markdown.ts';
-import { feeOf, statusBadge, transactionOf } from './payment.ts';
+import { described, feeOf, statusBadge, transactionOf } from './payment.ts';
 import { badge, notice, sentence } from './widgets.ts';
 
 export const transcript = h('div', { class: 'transcript', role: 'log', 'aria-label': 'Conversation' });
@@ -21,7 +21,7 @@ function drawPayment(envelope: Envelope<Payment>): HTMLElement {
     'div',
     'receipt',
     h('header', {}, h('span', 'note', 'From the wallet'), state),
-    payment && h('p', {}, payment.description),
+    payment && h('p', {}, described(payment.description)),
     !envelope.ok && h('p', 'note', sentence(envelope.message)),
     paid?.buy_token && paid.received && h('p', {}, `Received ${exact(paid.received)} ${paid.buy_token}.`),
     paid?.warnings.map((warning) => h('p', 'reasons', warning)),

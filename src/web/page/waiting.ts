@@ -4,10 +4,10 @@ import { button, type Child, h, type Part } from './dom.ts';
 import { dollars, moment } from './format.ts';
 import { icon } from './icons.ts';
 import { confirmAsOwner, knowsPassphrase, withPassphrase } from './passphrase.ts';
-import { amountOf, feeOf } from './payment.ts';
+import { amountOf, described, feeOf } from './payment.ts';
 import { toast } from './widgets.ts';
 
-/** Long enough that a click meant for one card cannot approve another that slid under the pointer. */
+/** Long enough that a click meant for something else cannot approve a card that slid under the pointer. */
 const steadyMs = 600;
 
 function terms({ request }: Card): Child {
@@ -15,7 +15,7 @@ function terms({ request }: Card): Child {
   const reasons = [...(request.approval_reasons ?? []), ...request.warnings];
   return [
     request.amount && h('p', 'amount', amountOf(request), usd),
-    h('p', 'description', request.description),
+    h('p', 'description', described(request.description)),
     request.memo && h('p', 'note', 'The agent’s note: ', h('q', {}, request.memo)),
     h(
       'ul',
@@ -56,7 +56,7 @@ function drawCard(card: Card): HTMLElement {
   const about = [`From ${account} on ${chain}`, fee && `fee about ${feeOf(card.request)}`].filter(Boolean).join(' · ');
   return h(
     'article',
-    { class: 'card', 'aria-label': `Request from ${agent}` },
+    { class: 'card', tabindex: -1, 'aria-label': `Request from ${agent}` },
     h(
       'header',
       {},
@@ -71,25 +71,22 @@ function drawCard(card: Card): HTMLElement {
 
 /** Cards stay as they are while others come and go, and a new one joins at the end. */
 export function waitingPart(): Part<Card[]> {
-  const list = h('fieldset', { class: 'waiting', 'aria-label': 'Waiting for you' });
-  const drawn = new Map<string, HTMLElement>();
-  let steadyTimer: number | undefined;
+  const list = h('section', { class: 'waiting', 'aria-label': 'Waiting for you' });
+  const drawn = new Map<string, { element: HTMLElement; steadyTimer?: number }>();
   return {
     element: list,
     show(cards) {
-      const gone = [...drawn.keys()].filter((id) => !cards.some((card) => card.id === id));
-      const added = cards.filter(({ id }) => !drawn.has(id));
-      if (gone.length + added.length === 0) return;
-      for (const id of gone) {
-        drawn.get(id)?.remove();
+      const gone = [...drawn].filter(([id]) => !cards.some((card) => card.id === id));
+      for (const [id, { element }] of gone) {
+        element.remove();
         drawn.delete(id);
       }
-      for (const card of added) drawn.set(card.id, list.appendChild(drawCard(card)));
-      // A card that joins the end moves none of the others.
-      if (gone.length === 0 && drawn.size > added.length) return;
-      list.disabled = true;
-      clearTimeout(steadyTimer);
-      steadyTimer = window.setTimeout(() => list.removeAttribute('disabled'), steadyMs);
+      for (const card of cards.filter(({ id }) => gone.length > 0 || !drawn.has(id))) {
+        const { element, steadyTimer } = drawn.get(card.id) ?? { element: list.appendChild(drawCard(card)) };
+        clearTimeout(steadyTimer);
+        element.classList.add('moving');
+        drawn.set(card.id, { element, steadyTimer: window.setTimeout(() => element.classList.remove('moving'), steadyMs) });
+      }
     },
   };
 }
