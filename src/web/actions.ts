@@ -54,10 +54,8 @@ export const actions = {
   book_remove: owner('book_remove'),
   unfreeze: owner('unfreeze'),
   freeze: action({}, (_, { connection }) => call(connection, 'freeze', { reason: 'Frozen from the web console.' })),
-  approve: action(
-    { card, passphrase },
-    ({ card, passphrase }, { connection, login }) =>
-      login.cards.answer(card, (id) => ownerCall(connection, 'requests_allow', { id, wait: 5 }, passphrase)),
+  approve: action({ card, passphrase }, ({ card, passphrase }, { connection, login }) =>
+    login.cards.answer(card, (id) => ownerCall(connection, 'requests_allow', { id, wait: 5 }, passphrase)),
   ),
   reject: action({ card }, ({ card }, { connection, login }) =>
     login.cards.answer(card, (id) => ownerCall(connection, 'requests_deny', { id })),

@@ -28,13 +28,20 @@ export class Watch {
   }
 
   async poll(): Promise<void> {
+    if (this.pages.all.length === 0) this.#forgetHoldings();
     if (this.#polling || this.pages.all.length === 0) return;
     this.#polling = true;
     const reply = await ownerCall(this.connection, 'overview', {});
     this.#polling = false;
     for (const page of this.pages.all) this.#sendWallet(page, reply);
     if (reply.ok) await this.#readHoldings(reply.data);
-    else this.#holdingsRead.revision = -1;
+    else this.#forgetHoldings();
+  }
+
+  /** Balances that nobody kept fresh are not shown to the next page. */
+  #forgetHoldings(): void {
+    this.#holdings = undefined;
+    this.#holdingsRead.revision = -1;
   }
 
   #sendWallet(page: Page, reply: Envelope<Overview>): void {

@@ -55,6 +55,14 @@ test('an agent’s limits, dollar limits, a new asset and the rule for strangers
   await press(page, 'Ask me');
   await press(page, 'Apply');
   await until(async () => (await overview()).unknown_recipients === 'ask');
-  const budgets = (await overview()).budgets.map(({ agent = 'all', asset, per_day, total }) => `${agent} ${asset} ${per_day} ${total}`);
-  expect(budgets.sort()).toEqual(['all ETH 0.2 1', 'all USDC 200 1000', 'all fees 1 1', 'all usd 300 unlimited', 'researcher USDC 6 20']);
+  const budgets = (await overview()).budgets.map(
+    ({ agent = 'all', asset, per_day, total }) => `${agent} ${asset} ${per_day} ${total}`,
+  );
+  expect(budgets.sort()).toEqual([
+    'all ETH 0.2 1',
+    'all USDC 200 1000',
+    'all fees 1 1',
+    'all usd 300 unlimited',
+    'researcher USDC 6 20',
+  ]);
 });

@@ -21,7 +21,10 @@ test('approving takes the passphrase once per page load, and pays what the card 
   expect(await page.getByRole('article').innerText()).toContain(wallet.alice);
   await press(page, 'Approve');
   await givePassphrase(page, 'not the passphrase');
-  await page.getByRole('alert').getByText(/passphrase/).waitFor();
+  await page
+    .getByRole('alert')
+    .getByText(/passphrase/)
+    .waitFor();
   expect(await wallet.usdcOf(wallet.alice)).toBe(0);
   await givePassphrase(page);
   await paid(6);
@@ -29,7 +32,9 @@ test('approving takes the passphrase once per page load, and pays what the card 
   await pay('@alice', '7');
   await page.getByRole('article').filter({ hasText: '7 USDC' }).getByRole('button', { name: 'Approve' }).click();
   await paid(13);
-  const kept = await page.evaluate(() => JSON.stringify([localStorage, sessionStorage, document.cookie, document.body.innerHTML]));
+  const kept = await page.evaluate(() =>
+    JSON.stringify([localStorage, sessionStorage, document.cookie, document.body.innerHTML]),
+  );
   expect(kept).not.toContain(passphrase);
 
   await pay('@alice', '8');
@@ -48,8 +53,14 @@ test('balances, meters, the chart and the ledger follow the wallet without a rel
   await pay('@bob', '2.5');
   const left = 200 - 2.5 - (await rig.wallet.usdcOf(rig.wallet.alice));
   await page.locator(`[role=meter][aria-valuetext="${left} of 200 USDC left"]`).waitFor();
-  await page.getByRole('region', { name: 'Balances' }).getByText(`${(9800 + left).toLocaleString('en')} USDC`).waitFor();
-  await page.getByRole('region', { name: 'Spending' }).getByText(`${200 - left} USDC in 30 days`).waitFor();
+  await page
+    .getByRole('region', { name: 'Balances' })
+    .getByText(`${(9800 + left).toLocaleString('en')} USDC`)
+    .waitFor();
+  await page
+    .getByRole('region', { name: 'Spending' })
+    .getByText(`${200 - left} USDC in 30 days`)
+    .waitFor();
   await press(page, 'Activity');
   const refusal = await pay('@bob', '51');
   await see(page, refusal.message.slice(0, 40));
@@ -79,7 +90,10 @@ test('the forms show what loosens before the passphrase, on a phone too', async 
   await page.getByLabel('Name').fill('carol');
   await page.getByPlaceholder('0x…').fill(carol.slice(0, -1));
   await press(page, 'Review');
-  await page.getByRole('alert').getByText(/address/).waitFor();
+  await page
+    .getByRole('alert')
+    .getByText(/address/)
+    .waitFor();
   await page.getByPlaceholder('0x…').fill(carol);
   await press(page, 'Review');
   expect(await page.locator('.changes.wait').innerText()).toContain(carol);

@@ -18,7 +18,13 @@ function findChromium(): string {
 
 /** A chain, a wallet with a scripted model, its console, and Chromium. USDC above 5 waits for the owner. */
 export async function startRig(options: WalletOptions = {}) {
-  const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'];
+  const args = [
+    '--disable-gpu',
+    '--disable-quic',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+  ];
   const browser = await chromium.launch({ executablePath: findChromium(), args });
   const chain = await startChain();
   const rules = { assets: { USDC: { ...limits(50, 200, 1000), askAbove: 5 } } };
@@ -46,7 +52,8 @@ export async function startRig(options: WalletOptions = {}) {
 
 export const press = (page: Page, name: string) => page.getByRole('button', { name, exact: true }).last().click();
 
-export const see = (page: Page, text: string | RegExp) => page.getByText(text).filter({ visible: true }).first().waitFor();
+export const see = (page: Page, text: string | RegExp) =>
+  page.getByText(text).filter({ visible: true }).first().waitFor();
 
 export async function givePassphrase(page: Page, typed = passphrase) {
   await page.getByLabel('Passphrase').fill(typed);

@@ -58,7 +58,8 @@ test('even from the page itself, a POST needs JSON and the header', async () => 
   await see(page, 'Budgets');
   const statuses = await page.evaluate(() => {
     const [json, key] = [{ 'content-type': 'application/json' }, { 'x-leash-key': localStorage.getItem('leash-key') }];
-    const send = async (headers) => (await fetch('/api/requests_ledger', { method: 'POST', body: '{}', headers })).status;
+    const send = async (headers) =>
+      (await fetch('/api/requests_ledger', { method: 'POST', body: '{}', headers })).status;
     return Promise.all([json, key, { ...json, ...key }].map(send));
   });
   expect(statuses).toEqual([403, 415, 200]);
@@ -81,7 +82,9 @@ test('HTML from a model or an agent shows as text, and the browser would refuse 
   await press(page, 'Reject');
   await see(page, 'Rejected.');
   expect(complaints).toEqual([]);
-  await expect(page.locator('main').evaluate((main) => main.insertAdjacentHTML('afterend', '<b>'))).rejects.toThrow(/Trusted/);
+  await expect(page.locator('main').evaluate((main) => main.insertAdjacentHTML('afterend', '<b>'))).rejects.toThrow(
+    /Trusted/,
+  );
   await expect(page.addStyleTag({ content: 'main { display: none }' })).rejects.toThrow(/Content Security Policy/);
 });
 

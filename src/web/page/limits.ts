@@ -59,7 +59,9 @@ async function addAsset(budgets: Budget[]): Promise<unknown> {
   for (const chain of new Set(budgets.flatMap((budget) => budget.chain ?? []))) {
     const reply = await ask('token_list', { chain });
     if (!reply.ok) return toast(reply.message, 'bad');
-    for (const { symbol } of reply.data.tokens) open.push([pathOf({ chain, asset: symbol }), `${symbol} on ${chain}`]);
+    const coin = budgets.find((budget) => budget.chain === chain && budget.asset === 'fees')?.unit ?? [];
+    const symbols = [coin, reply.data.tokens.map(({ symbol }) => symbol)].flat();
+    for (const symbol of symbols) open.push([pathOf({ chain, asset: symbol }), `${symbol} on ${chain}`]);
   }
   const choices = open.filter(([path]) => !budgets.some((budget) => pathOf(budget) === path));
   if (choices.length === 0) return toast('Every pinned token has limits. `leash token add` pins another.');

@@ -85,7 +85,10 @@ export function waitingPart(): Part<Card[]> {
         const { element, steadyTimer } = drawn.get(card.id) ?? { element: list.appendChild(drawCard(card)) };
         clearTimeout(steadyTimer);
         element.classList.add('moving');
-        drawn.set(card.id, { element, steadyTimer: window.setTimeout(() => element.classList.remove('moving'), steadyMs) });
+        drawn.set(card.id, {
+          element,
+          steadyTimer: window.setTimeout(() => element.classList.remove('moving'), steadyMs),
+        });
       }
     },
   };
