@@ -128,8 +128,7 @@ describe('nothing is signed', () => {
       [{}, 'price-above-max', { max: '0' }],
       [{ payTo: wallet.alice }, 'payee-mismatch'],
       [{ asset: newAddress() }, 'asset-not-in-policy'],
-      [{ asset: tokens.WETH.address }, 'token-lacks-eip3009'],
-      [{ asset: tokens.WBTC.address }, 'token-lacks-eip3009'],
+      [{ asset: tokens.WBTC.address }, 'token-mismatch', { max: '0.01' }],
       [{ network: 'eip155:8453' }, 'wrong-network'],
       [{ scheme: 'upto' }, 'unsupported-scheme'],
       [{ extra: { ...extra, assetTransferMethod: 'permit2' } }, 'unsupported-transfer-method'],
@@ -139,6 +138,17 @@ describe('nothing is signed', () => {
       expect(await buy({ request_id: 'picky', ...input })).toMatchObject({ ok: false, reason });
     }
     expect(seller.signatures()).toBe(0);
+  });
+
+  test('for a token that lacks EIP-3009, or is not the one that the seller is listed with', async () => {
+    for (const token of ['WETH', 'WBTC']) {
+      await setRules({ x402: { [seller.url]: { payTo: seller.payTo, token, perPayment: 0.05 } } });
+      seller.asks({});
+      expect((await buy()).reason).toBe('token-mismatch');
+      seller.asks({ asset: tokens[token].address });
+      expect((await buy()).reason).toBe('token-lacks-eip3009');
+    }
+    expect(seller.payments()).toEqual([]);
   });
 
   test('for an error or a redirect, which leave the id free', async () => {

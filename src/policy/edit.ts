@@ -11,7 +11,7 @@ const dottedName = /^(recipients|(?:agents\.[^.]+\.)?chains\.[^.]+\.(?:assets|x4
 /** Splits off the setting that follows a name, also a mistyped one, so that the parser can say what was meant. */
 function nameAndKey(table: string, rest: string): string[] {
   const [, name = '', key = ''] = /^(.+)\.([^.]+)$/.exec(rest) ?? [];
-  const isKey = table.endsWith('assets') ? nearest(key, limitKeys) : /^(payTo|perPayment)$/i.test(key);
+  const isKey = table.endsWith('assets') ? nearest(key, limitKeys) : /^(payTo|token|perPayment)$/i.test(key);
   return isKey ? [name, key] : [rest];
 }
 

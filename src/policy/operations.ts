@@ -50,9 +50,9 @@ function chainSentences(name: string, rules: ChainRules): string[] {
     const debt = aave.maxDebtUsd === null ? '' : `, and at most $${aave.maxDebtUsd} of debt`;
     sentences.push(`Aave on ${name}: a health factor of at least ${aave.minHealthFactor}${debt}.`);
   }
-  for (const [origin, { payTo, perPayment }] of Object.entries(x402)) {
+  for (const [origin, { payTo, token, perPayment }] of Object.entries(x402)) {
     sentences.push(
-      `x402 on ${name}: ${origin}, paid to ${payTo}${perPayment ? `, at most ${perPayment} a call` : ''}.`,
+      `x402 on ${name}: ${origin}, paid in ${token} to ${payTo}${perPayment ? `, at most ${perPayment} a call` : ''}.`,
     );
   }
   return sentences;

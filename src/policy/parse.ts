@@ -6,6 +6,7 @@ import {
   type ChainBudget,
   type ChainRules,
   defaultMinHealthFactor,
+  defaultSellerToken,
   defaultSwap,
   emptyPolicy,
   hardLimitKeys,
@@ -41,9 +42,13 @@ const readUsd = (item: Item | undefined): Pick<Policy, 'usd'> =>
   item ? { usd: readLimits(item, values.dollars) } : {};
 
 function readSeller(item: Item): Seller {
-  const { payTo, perPayment } = fieldsOf(item, ['payTo', 'perPayment']);
+  const { payTo, token, perPayment } = fieldsOf(item, ['payTo', 'token', 'perPayment']);
   if (!payTo || !perPayment) throw fault(item, 'a seller needs both payTo and perPayment.');
-  return { payTo: scalarOf(payTo, parseAddress), perPayment: scalarOf(perPayment, values.orUnlimited(values.amount)) };
+  return {
+    payTo: scalarOf(payTo, parseAddress),
+    token: optional(token, values.assetName, defaultSellerToken),
+    perPayment: scalarOf(perPayment, values.orUnlimited(values.amount)),
+  };
 }
 
 function readChain(item: Item): ChainRules {

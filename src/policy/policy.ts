@@ -18,8 +18,12 @@ export interface Limits {
 
 export const protocolNames = ['uniswap-v3', '0x', 'aave-v3', 'aave-faucet'] as const;
 
+export const defaultSellerToken = 'USDC';
+
 export interface Seller {
   payTo: Address;
+  /** What it is paid in. A limit of 0.05 means little until its token is known. */
+  token: string;
   perPayment: string | null;
 }
 

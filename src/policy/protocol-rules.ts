@@ -1,3 +1,4 @@
+import { findToken } from '../chain/config.ts';
 import { formatAmount, formatUnits, formatUsd, usdDecimals } from '../money/amount.ts';
 import { lookUp, quoted } from '../money/text.ts';
 import { block, type Case, type Rule } from './case.ts';
@@ -96,6 +97,10 @@ export const sellerListed = onChain(({ facts: { x402, spend }, chain }, rules) =
   if (x402.payTo && x402.payTo !== seller.payTo) {
     const message = `The seller asks to be paid at ${x402.payTo}, but the policy pins ${seller.payTo}. Tell the owner.`;
     return block('payee-mismatch', message);
+  }
+  if (spend && spend.token.address !== findToken(chain, seller.token)?.address) {
+    const message = `The seller asks for ${spend.token.symbol}, but the policy pays it in ${seller.token}. Tell the owner.`;
+    return block('token-mismatch', message);
   }
   if (!spend || seller.perPayment === null) return undefined;
   if (spend.amount <= limitUnits(seller.perPayment, spend.token.decimals)) return undefined;

@@ -55,9 +55,10 @@ function chainTerm(name: string, rules: ChainRules): Term {
     value: parts.map(([key, { value }]) => `${key} ${value}`).join(', '),
     parts: parts.map(([key, term]) => ({ ...term, label: `${label} ${key}` })),
   });
-  const sellers = Object.entries(rules.x402).map(([origin, { payTo, perPayment }]) =>
+  const sellers = Object.entries(rules.x402).map(([origin, { payTo, token, perPayment }]) =>
     settings(`${name} x402 seller ${origin}`, [
       ['payTo', { label: '', value: payTo }],
+      ['token', { label: '', value: token }],
       ['perPayment', ceiling('', perPayment)],
     ]),
   );

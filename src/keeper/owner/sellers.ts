@@ -1,6 +1,6 @@
 import type { OwnerInput } from '../../catalog/owner-operations.ts';
 import type { OwnerResults } from '../../catalog/owner-results.ts';
-import type { ChainConfig } from '../../chain/config.ts';
+import { type ChainConfig, findToken } from '../../chain/config.ts';
 import { readPrice } from '../../chain/prices.ts';
 import { formatUnits } from '../../money/amount.ts';
 import { type Failure, invalid, LeashError, raise, toFailure } from '../../money/errors.ts';
@@ -40,9 +40,9 @@ async function readTerms(keeper: Keeper, chain: ChainConfig, request: SellerRequ
 }
 
 /** Allowing a seller's cheaper resource must not shut out its dearer ones. */
-function limitFor(listed: Seller | undefined, { to, token, amount }: Offer): string {
+function limitFor(listed: Seller | undefined, chain: ChainConfig, { to, token, amount }: Offer): string {
   const price = formatUnits(amount, token.decimals);
-  if (listed?.payTo !== to) return price;
+  if (listed?.payTo !== to || findToken(chain, listed.token)?.address !== token.address) return price;
   if (listed.perPayment === null) return 'unlimited';
   return limitUnits(listed.perPayment, token.decimals) > amount ? listed.perPayment : price;
 }
@@ -62,7 +62,7 @@ export async function allowSeller(
     throw new LeashError('aborted', 'terms-changed', message);
   }
   const listed = lookUp(lookUp(keeper.settings.policy?.chains, chain.name)?.x402, origin);
-  const entry = `{ payTo: "${to}", perPayment: ${limitFor(listed, offer)} }`;
+  const entry = `{ payTo: "${to}", token: "${token.symbol}", perPayment: ${limitFor(listed, chain, offer)} }`;
   const edit = (text: string): string => setInPolicy(text, ['chains', chain.name, 'x402', origin], entry);
   const change = editPolicy(keeper, 'x402_allow', edit, input.preview);
   return { ...change, origin, pay_to: to, token: token.symbol, price: formatUnits(amount, token.decimals), terms };

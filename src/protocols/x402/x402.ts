@@ -16,7 +16,7 @@ interface Purchase {
   origin: string;
   method: string;
   shownUrl: string;
-  /** In whole tokens, of whichever the seller asks for. */
+  /** In whole tokens, of the one that the policy pays this seller in. */
   max?: string;
   /** The whole `SellerRequest`. */
   sealed: string;
