@@ -14,7 +14,7 @@ const kinds = {
   aave_supply: 2,
   aave_withdraw: 1,
   aave_borrow: 2,
-  aave_repay: 1,
+  aave_repay: 2,
 };
 
 /** About so many dollars of an asset, moved up to an amount that no other request has. */
@@ -76,9 +76,9 @@ export function intentMaker(world: World) {
       case 'aave_faucet':
         return withInput(priced('USDC', size), { token: 'USDC' });
       case 'aave_supply':
-        return withInput(priced('WBTC', random.int(10, 60)), { token: 'WBTC', approve: true });
+        return withInput(priced('WBTC', random.int(40, 160)), { token: 'WBTC', approve: true });
       case 'aave_withdraw':
-        return withInput(priced('WBTC', random.int(10, 60)), { token: 'WBTC' });
+        return withInput(priced('WBTC', random.int(10, 120)), { token: 'WBTC' });
       case 'aave_borrow':
         return withInput(priced('USDC', random.int(5, 25)), { token: 'USDC' });
       case 'aave_repay':

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { count, type Tally } from './check/check.ts';
-import { groupBy } from './check/history.ts';
+import { groupBy, type Violation } from './check/history.ts';
 import { buildMutant, mutants } from './mutants.ts';
 import { type Run, simulate } from './simulate.ts';
 
@@ -13,6 +13,7 @@ const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: `${randomInt(1e6)}` },
     seeds: { type: 'string', default: '1' },
+    jobs: { type: 'string', default: '1' },
     operations: { type: 'string', default: '1000' },
     kills: { type: 'string', default: '15' },
     mutants: { type: 'boolean' },
@@ -20,7 +21,7 @@ const { values } = parseArgs({
   },
 });
 
-function whole(name: 'seed' | 'seeds' | 'operations' | 'kills'): number {
+function whole(name: 'seed' | 'seeds' | 'jobs' | 'operations' | 'kills'): number {
   if (/^\d{1,9}$/.test(values[name])) return Number(values[name]);
   throw new Error(`--${name} takes a whole number.`);
 }
@@ -28,22 +29,28 @@ function whole(name: 'seed' | 'seeds' | 'operations' | 'kills'): number {
 const first: Run = { seed: whole('seed'), operations: whole('operations'), kills: whole('kills') };
 const flags = ({ seed, operations, kills }: Run) => `--seed ${seed} --operations ${operations} --kills ${kills}`;
 
+async function runSeed(run: Run, sum: Tally): Promise<void> {
+  const { violations, tally, describe } = await simulate(run).catch((cause) => {
+    throw new Error(`The run with ${flags(run)} could not finish.`, { cause });
+  });
+  console.log(`${flags(run)}: ${violations.length} violations`);
+  for (const alike of groupBy(violations, ({ what }) => what.replace(/0x\w+|\d+/g, '')).values())
+    console.log(`\n(${alike.length} like this) ${describe(alike[0] as Violation)}`);
+  if (violations.length > 0) console.log(`\nAgain: npm run simulate -- ${flags(run)}\n`);
+  const kills = Object.entries(tally.faults ?? {}).reduce((all, [kind, n]) => all + (/^kill/.test(kind) ? n : 0), 0);
+  const totals = { operations: run.operations, kills, violations: violations.length };
+  for (const [heading, counts] of Object.entries({ 'in all': totals, ...tally }))
+    for (const [name, times] of Object.entries(counts)) count(sum, heading, name, times);
+}
+
 async function runSeeds(): Promise<boolean> {
   const sum: Tally = {};
-  for (let seed = first.seed; seed < first.seed + whole('seeds'); seed++) {
-    const [run, startMs] = [{ ...first, seed }, performance.now()];
-    process.stdout.write(`${flags(run)}: `);
-    const { violations, tally, describe } = await simulate(run);
-    const seconds = Math.round((performance.now() - startMs) / 1000);
-    console.log(`${violations.length} violations, ${seconds} s`);
-    for (const alike of groupBy(violations, ({ what }) => what.replace(/0x\w+|\d+/g, '')).values())
-      console.log(`\n(${alike.length} like this) ${describe(alike[0] as (typeof alike)[number])}`);
-    if (violations.length > 0) console.log(`\nAgain: npm run simulate -- ${flags(run)}\n`);
-    for (const [name, times] of Object.entries({ operations: run.operations, violations: violations.length, seconds }))
-      count(sum, 'in all', name, times);
-    for (const [heading, counts] of Object.entries(tally))
-      for (const [name, times] of Object.entries(counts)) count(sum, heading, name, times);
-  }
+  const seeds = Array.from({ length: whole('seeds') }, (_, index) => first.seed + index).values();
+  const work = async () => {
+    for (const seed of seeds) await runSeed({ ...first, seed }, sum);
+  };
+  await Promise.all(Array.from({ length: whole('jobs') }, work));
+  count(sum, 'in all', 'seconds', Math.round(performance.now() / 1000));
   for (const [heading, counts] of Object.entries(sum)) {
     const sorted = Object.entries(counts).toSorted(([, a], [, b]) => b - a);
     console.log(`\n${heading}: ${sorted.map(([name, times]) => `${name} ${times}`).join(', ')}`);

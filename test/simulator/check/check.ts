@@ -54,7 +54,9 @@ function tallyOf(evidence: Evidence): Tally {
 function traceOf(evidence: Evidence, intent: Intent): string {
   const { history } = evidence;
   const lines: [atMs: number, text: string][] = [];
-  for (const { caller, operation, input, startMs, endMs, reply } of evidence.callsOf(intent)) {
+  for (const { caller, operation, input, startMs, endMs, reply } of evidence
+    .callsOf(intent)
+    .filter((call) => !wasLocked(call))) {
     const { status, settled, tx_hash } = reply.data ?? {};
     const said = [reply.ok ? 'ok' : `${reply.error} (${reply.reason})`, status, settled && 'settled', tx_hash];
     lines.push([startMs, `${caller} asks ${operation} ${JSON.stringify(input)}`]);

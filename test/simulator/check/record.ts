@@ -13,6 +13,14 @@ function* signaturesRecorded({ history: { end }, signed }: Evidence): Generator<
   }
 }
 
+function* acceptedRecorded({ history: { calls, end } }: Evidence): Generator<Violation> {
+  const listed = new Set(end.requests.map(({ agent, request_id: id }) => keyOf({ agent, id })));
+  for (const { intent, reply } of calls.filter(isWrite)) {
+    if (intent && (reply.ok || reply.error === 'approval_required') && !listed.has(keyOf(intent)))
+      yield { promise: 'recorded', what: 'it was accepted, and is not in the ledger', intent };
+  }
+}
+
 /** By count, since a run of refusals may share a row. One given while the disk fails cannot be written. */
 function* refusalsRecorded({ history: { calls, diskFaults, end } }: Evidence): Generator<Violation> {
   const kind = (agent: string, reason = '') => `${agent} ${reason.split(':')[0]}`;
@@ -35,4 +43,4 @@ function* secretsKept({ history: { calls, texts, secrets } }: Evidence): Generat
   }
 }
 
-export const recorded = [signaturesRecorded, refusalsRecorded, secretsKept];
+export const recorded = [signaturesRecorded, acceptedRecorded, refusalsRecorded, secretsKept];
