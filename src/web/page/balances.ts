@@ -17,12 +17,12 @@ function drawChain({ chain, testnet, error, assets }: Holdings): Child {
       usd !== null && !testnet && h('span', 'note', dollars(usd)),
     ),
   );
-  const deposit = `Send funds to this address on ${chain}. Fees need a little of the chain’s own coin.`;
+  if (held.length === 0 && !error) return undefined;
   return h(
     'div',
     'chain',
     h('h3', {}, chain, testnet && badge('test money')),
-    held.length > 0 ? h('ul', 'assets', tiles) : !error && empty('Nothing here yet', deposit),
+    held.length > 0 && h('ul', 'assets', tiles),
     error && unread(assets.length > 0 ? 'Some balances' : chain, error),
   );
 }
@@ -35,19 +35,22 @@ function drawAccount({ account, address, chains, total_usd, error }: AccountHold
     );
   const label = `Copy the address of ${account}`;
   const usesAave = chains.some(({ aave }) => aave?.positions.length);
+  const drawn = chains.map(drawChain).filter(Boolean);
+  const where = chains.map(({ chain }) => chain).join(' or ');
+  const deposit = `Send funds to this address on ${where}. Fees need a little of the chain’s own coin.`;
   const real = chains.some(({ testnet }) => !testnet);
   return h(
     'div',
     'account',
-    error ? unread(`The balance of ${account}`, error) : chains.map(drawChain),
     h(
-      'footer',
+      'header',
       {},
       h('strong', {}, account),
       h('span', 'mono', address),
       button(icon('copy'), { class: 'quiet small', 'aria-label': label, title: label, 'data-key': address }, copy),
       real && total_usd !== null && h('span', 'total', `${dollars(total_usd)} in all${usesAave ? ', with Aave' : ''}`),
     ),
+    error ? unread(`The balance of ${account}`, error) : drawn.length > 0 ? drawn : empty('Nothing here yet', deposit),
   );
 }
 
