@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { SENDS } from './support/proxy.ts';
 import { budgetOf, scenario, usdc } from './support/scenario.ts';
@@ -5,13 +6,24 @@ import { until } from './support/until.ts';
 import { limits } from './support/wallet.ts';
 
 /** Each from a process of its own. */
-function race(wallet, count: number, amount: (index: number) => string, token = 'USDC') {
-  const send = (index: number) =>
-    `send @alice ${amount(index)} --token ${token} --broadcast --yes --allow-repeat --json --wait 50 --request-id r${amount(index)}-${index}`;
-  return Promise.all(
-    Array.from({ length: count }, async (_, index) => (await wallet.cli(send(index).split(' '))).json),
-  );
+async function race(wallet, count: number, amount: (index: number) => string) {
+  const running = [];
+  for (let index = 0; index < count; index++) {
+    const flags = `--token USDC --broadcast --yes --allow-repeat --json --wait 50 --request-id r${index}`;
+    running.push(wallet.cli(`send @alice ${amount(index)} ${flags}`.split(' ')));
+    // Starting a process blocks this one, which is also every scenario's proxy.
+    await nextTurn();
+  }
+  return (await Promise.all(running)).map(({ json }) => json);
 }
+
+/** Holds the first reads back for a moment, so that racers pass the check that needs no network together. */
+function gather(wallet, count: number) {
+  const planned = () => wallet.proxy.calls.filter(({ method }) => method === 'eth_estimateGas').length;
+  const allIn = until(() => planned() >= count, { timeoutMs: 1500 }).catch(() => {});
+  wallet.proxy.onExchange((_exchange, next) => allIn.then(() => next()));
+}
+
 const range = (from: number, count: number) => Array.from({ length: count }, (_, index) => from + index);
 const noncesOf = (replies) =>
   replies
@@ -19,7 +31,7 @@ const noncesOf = (replies) =>
     .map(({ data }) => data.nonce)
     .sort((a, b) => a - b);
 
-scenario('100 payments at once all land, with no gap', {}, async (wallet, chain) => {
+scenario('100 payments at once all land, with no gap', { direct: true }, async (wallet, chain) => {
   const replies = await race(wallet, 100, () => '1');
   expect(replies.filter(({ data }) => data?.status !== 'confirmed')).toEqual([]);
   expect(noncesOf(replies)).toEqual(range(0, 100));
@@ -30,7 +42,7 @@ scenario(
   'of 30 that race for a budget of 10, exactly 10 land',
   { rules: { assets: { USDC: limits(1, 10, 99) } } },
   async (wallet, chain) => {
-    wallet.proxy.setDelay(200);
+    gather(wallet, 30);
     const replies = await race(wallet, 30, () => '1');
     expect(noncesOf(replies)).toEqual(range(0, 10));
     expect(replies.filter(({ reason }) => reason === 'per-day-exceeded')).toHaveLength(20);
@@ -43,7 +55,8 @@ scenario(
   { rules: { assets: { USDC: limits(50) } } },
   async (wallet, chain) => {
     await wallet.write('send', usdc(40));
-    wallet.proxy.setDelay(200);
+    wallet.proxy.reset();
+    gather(wallet, 10);
     expect(noncesOf(await race(wallet, 10, () => '8'))).toEqual([1]);
     expect(await chain.balanceOf(wallet.alice, 'USDC')).toBe(48_000_000n);
   },
