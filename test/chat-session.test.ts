@@ -96,15 +96,15 @@ test("an approval shows the keeper's words, and takes the right passphrase", asy
 });
 
 test.each([
-  ['a no', async () => ({ yes: false })],
-  ['a yes with no passphrase', async () => ({ yes: true })],
-  ['a surface that fails', () => Promise.reject(new Error('gone'))],
-  ['stopping the turn', (stop) => new Promise(() => stop.abort())],
-])('%s ends the request for good', async (_, answer) => {
+  ['a no', 'denied-by-owner', async () => ({ yes: false })],
+  ['a yes with no passphrase', 'not-approved', async () => ({ yes: true })],
+  ['a surface that fails', 'not-approved', () => Promise.reject(new Error('gone'))],
+  ['stopping the turn', 'not-approved', (stop) => new Promise(() => stop.abort())],
+])('%s ends the request for good, as %s', async (_, reason, answer) => {
   model.script(pays('@bob', '12'));
   const stop = new AbortController();
   expect(await gain(wallet.bob, () => session.send('pay', { ask: () => answer(stop), signal: stop.signal }))).toBe(0);
-  expect(outcomes()).toEqual(['approval_denied']);
+  expect(shown('payment')).toMatchObject([{ envelope: { error: 'approval_denied', reason } }]);
   expect(await wallet.waiting()).toEqual([]);
 });
 

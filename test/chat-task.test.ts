@@ -80,7 +80,7 @@ test('a payment that needs approval is ended, and the exit code says so whatever
   model.script(calls('send', { to: '@alice', amount: '11', token: 'USDC' }));
   expect(await task()).toMatchObject({ code: 1, json: { error: 'approval_required' } });
   model.script({ text: 'Nothing to do.' });
-  expect(await task()).toMatchObject({ code: 1, json: { error: 'approval_denied' } });
+  expect(await task()).toMatchObject({ code: 1, json: { error: 'approval_denied', reason: 'not-approved' } });
   expect([await wallet.waiting(), await received()]).toEqual([[], [0, 0]]);
 });
 

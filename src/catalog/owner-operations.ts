@@ -124,7 +124,10 @@ export const ownerOperations = {
     remember: { type: 'text', description: 'Add the payee to the book under this name.', max: 64 },
     wait: deliveryFields.wait,
   }),
-  requests_deny: reads('Refuse a waiting request, for good.', { id: approval }),
+  requests_deny: reads('Refuse a waiting request, for good.', {
+    id: approval,
+    unanswered: { type: 'flag', description: 'Nobody said no: the question could not be put, or was broken off.' },
+  }),
   x402_allow: changes("Read a seller's terms and pin them in the policy.", {
     url: { ...argument, description: 'A paid resource of the seller.' },
     method: operations.x402.fields.method,

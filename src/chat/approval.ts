@@ -8,14 +8,13 @@ import { lookUpRequest } from './verdict.ts';
 
 const maxTries = 3;
 const pollMs = 1000;
-const no: Answer = { yes: false };
 
-/** Asks the person. A question that is called off, or that the surface fails to put, is a no. */
-export function askPerson({ ask }: Turn, question: Question, signal: AbortSignal): Promise<Answer> {
-  if (!ask || signal.aborted) return Promise.resolve(no);
+/** Asks the person. A question that is called off, or that the surface fails to put, has no answer. */
+export async function askPerson({ ask }: Turn, question: Question, signal: AbortSignal): Promise<Answer | undefined> {
+  if (!ask || signal.aborted) return undefined;
   return new Promise((resolve) => {
-    signal.addEventListener('abort', () => resolve(no), { once: true });
-    ask(question, signal).then(resolve, () => resolve(no));
+    signal.addEventListener('abort', () => resolve(undefined), { once: true });
+    ask(question, signal).then(resolve, () => resolve(undefined));
   });
 }
 
@@ -38,10 +37,11 @@ export async function decide(turn: Turn, id: string, payment: Payment): Promise<
   whileWaiting(turn, id, approval_id, signal).then(callOff, callOff);
   try {
     let problem: string | undefined;
+    let answer: Answer | undefined;
     for (let tries = 0; tries < maxTries; tries++) {
       const question: Question = { kind: 'approval', approval_id, description, reasons, payment, problem };
-      const answer = await askPerson(turn, question, signal);
-      if (!answer.yes) break;
+      answer = await askPerson(turn, question, signal);
+      if (!answer?.yes) break;
       const reply = await ownerCall(turn.keeper, 'requests_allow', { id: approval_id, wait: 0 }, answer.passphrase);
       // New terms come with a new question, from the caller.
       if (reply.ok || reply.error === 'approval_required') return;
@@ -49,7 +49,7 @@ export async function decide(turn: Turn, id: string, payment: Payment): Promise<
       if (!['wrong-passphrase', 'passphrase-required'].includes(reply.reason)) break;
       problem = reply.message;
     }
-    await ownerCall(turn.keeper, 'requests_deny', { id: approval_id });
+    await ownerCall(turn.keeper, 'requests_deny', { id: approval_id, unanswered: answer?.yes !== false });
   } finally {
     callOff();
   }

@@ -65,7 +65,8 @@ async function mayRepeat(turn: Turn, { name, input }: AdmittedCall, message: str
   if (!turn.ask) return false;
   const preview = await call(turn.keeper, name as 'send', { ...input, broadcast: false, allow_repeat: true } as never);
   if (!preview.ok) return false;
-  return (await askPerson(turn, { kind: 'repeat', description: preview.data.description, message }, turn.signal)).yes;
+  const question = { kind: 'repeat', description: preview.data.description, message } as const;
+  return (await askPerson(turn, question, turn.signal))?.yes === true;
 }
 
 /** Makes one payment. `beforeCall` is given what the model should be told if this process dies during it. */

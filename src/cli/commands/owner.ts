@@ -113,6 +113,7 @@ export const ownerCommands: Command[] = [
   }),
   served('requests_deny', ['inv-17'], {
     id: { ...ownerOperations.requests_deny.fields.id, description: 'The approval id, or the request id.' },
+    unanswered: null,
   }),
   served('x402_allow', ['https://api.example.com/weather'], { terms: null }),
   served('audit_export', ['> audit.jsonl', '--format csv > audit.csv'], {

@@ -62,10 +62,10 @@ export async function allowRequest(keeper: Keeper, input: OwnerInput<'requests_a
   );
 }
 
-export function denyRequest(keeper: Keeper, { id }: OwnerInput<'requests_deny'>): Payment {
-  const message = 'The owner declined it, so it was not sent. This is final.';
-  return viewOf(
-    keeper,
-    end(keeper, questionWithId(keeper, id), 'denied', { error: 'approval_denied', reason: 'denied-by-owner', message }),
-  );
+export function denyRequest(keeper: Keeper, { id, unanswered }: OwnerInput<'requests_deny'>): Payment {
+  const [reason, why] = unanswered
+    ? ['not-approved', "It needed the owner's approval and got none"]
+    : ['denied-by-owner', 'The owner declined it'];
+  const failure = { error: 'approval_denied', reason, message: `${why}, so it was not sent. This is final.` } as const;
+  return viewOf(keeper, end(keeper, questionWithId(keeper, id), 'denied', failure));
 }
