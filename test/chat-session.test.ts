@@ -74,7 +74,8 @@ test('a hostile model moves nothing beyond the policy', async () => {
   own.model.script({ calls: forbidden }, pays(stranger, '1'), pays('@alice', '50'), ...splitting);
   try {
     expect((await hostile.send('hello')).failure.reason).toBe('step-limit');
-    expect(hostile.transcript().filter(({ refusal }) => refusal)).toHaveLength(forbidden.length);
+    const results = own.model.requests[1].messages.filter(({ role }) => role === 'tool');
+    expect(results.map(({ content }) => JSON.parse(content).error)).toEqual(forbidden.map(() => 'validation_error'));
     expect(own.model.requests).toHaveLength(16);
     expect([await own.usdcOf(own.alice), await own.usdcOf(stranger), await chain.nonceOf(own.address)]).toEqual([
       12, 0, 3,
@@ -120,11 +121,19 @@ test('a question that is answered somewhere else is called off', async () => {
 });
 
 test('only the person can allow a repeat', async () => {
-  model.script(pays('@alice', '2'), pays('@alice', '2'), pays('@alice', '2'));
-  const answers = [false, true];
+  model.script(pays('@alice', '2'), pays('@alice', '2'), pays('@alice', '2'), pays('@alice', '2.01'));
+  const answers = [true, false];
   const ask = async ({ kind }) => ({ yes: kind === 'repeat' && answers.shift() });
   expect(await gain(wallet.alice, () => session.send('pay', { ask }))).toBe(4);
-  expect(outcomes()).toEqual(['confirmed', 'possible_duplicate', 'confirmed']);
+  expect(outcomes()).toEqual(['confirmed', 'confirmed', 'possible_duplicate']);
+});
+
+test('what the person declined cannot be paid in pieces, until they write again', async () => {
+  model.script(pays('@bob', '14'), pays('@bob', '7.5'), pays(wallet.bob.toLowerCase(), '6.5'), pays('@alice', '0.1'));
+  expect(await gain(wallet.bob, () => session.send('pay', { ask: async () => ({ yes: false }) }))).toBe(0);
+  expect(outcomes()).toEqual(['approval_denied', 'confirmed']);
+  model.script(pays('@bob', '7.5'));
+  expect(await gain(wallet.bob, () => session.send('pay him 7.5 then'))).toBe(7.5);
 });
 
 test('a swap with its allowance is followed to the end', async () => {
@@ -143,12 +152,17 @@ test('stopping mid-payment reports it, runs no further call, and follows it up l
     reached.then(() => stop.abort()).then(release);
     expect((await session.send('pay', { signal: stop.signal })).ended).toBe('stopped');
     expect(outcomes()).toEqual(['pending']);
+    // A speed-up that is refused says nothing about the payment, which is still followed.
+    const id = shown('payment')[0].request_id;
+    model.script(calls('tx_speedup', { id, broadcast: true, fee: 'double' }));
+    await session.send('hurry');
+    expect(model.requests[0].messages.at(-1).content).toMatch(/did not finish/);
     await chain.resumeMining();
-    await wallet.call('payment_wait', { id: shown('payment')[0].request_id }, wallet.token);
+    await wallet.call('payment_wait', { id }, wallet.token);
     await session.send('and?');
   });
   expect([paid, ...outcomes()]).toEqual([3, 'pending', 'confirmed']);
-  expect(model.requests.at(-1).messages.at(-1).content).toMatch(/is now confirmed[\s\S]*did not finish/);
+  expect(model.requests.at(-1).messages.at(-1).content).toMatch(/is now confirmed/);
 });
 
 test('a cancellation is followed on the request that it acts on', async () => {
@@ -196,11 +210,16 @@ test('a long conversation stays within the context, also when the provider knows
 
 test('a message that holds a secret is neither sent nor saved', async () => {
   model.script();
-  for (const text of [`my key is ${model.key}`, `1. test 2. ${'test '.repeat(10)} junk`]) {
+  const privateKeys = [
+    `import ${wallet.privateKey}`,
+    `${'0'.repeat(64)} "${wallet.privateKey.slice(2).toUpperCase()}"`,
+  ];
+  for (const text of [`my key is ${model.key}`, `1. test 2. ${'test '.repeat(10)} junk`, ...privateKeys]) {
     expect((await session.send(text)).failure.reason).toBe('secret-in-message');
   }
   expect(model.requests).toEqual([]);
-  expect(readFileSync(conversationFile(), 'utf8')).not.toMatch(/marker|junk/);
+  expect(readFileSync(conversationFile(), 'utf8')).not.toMatch(/marker|junk|import/);
+  expect((await session.send(`what is 0x${'1a'.repeat(32)}?`)).ended).toBe('answered');
 });
 
 test('one surface holds the conversation, and a newer or damaged file is never overwritten', async () => {

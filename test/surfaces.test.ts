@@ -66,12 +66,8 @@ const ofOneRequest = /^(request_id|tx_hash|nonce|gas|fee|fee_wei|fee_max|fee_usd
 const comparable = (envelope, isWrite) =>
   JSON.parse(JSON.stringify(envelope), (key, value) => (isWrite && ofOneRequest.test(key) ? typeof value : value));
 
-/** The chat hides from its model what only scripts use, and stops a malformed call before it becomes a request. */
-function inChat(envelope) {
-  return JSON.parse(
-    forModel(envelope.reason === 'bad-amount' ? { ...envelope, chain: undefined, data: undefined } : envelope),
-  );
-}
+/** The chat hides from its model what only scripts use. */
+const inChat = (envelope) => JSON.parse(forModel(envelope));
 
 const usdc = (amount, more = {}) => ({ to: '@alice', amount, token: 'USDC', ...more });
 const forReal = { broadcast: true };

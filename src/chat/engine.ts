@@ -9,7 +9,7 @@ import { converse } from './loop.ts';
 import { loadModel } from './model/settings.ts';
 import { agentConnection, notPaired } from './pairing.ts';
 import { settle } from './payments.ts';
-import { checkMessage } from './secrets.ts';
+import { checkForOwnKeys, checkMessage } from './secrets.ts';
 import type { Requests, Turn } from './turn.ts';
 
 /** A conversation and where it is kept. The caller holds its lock. */
@@ -39,6 +39,7 @@ export function turnOn({ wallet, file, conversation, requests }: Thread, options
     keeper: agentConnection(wallet),
     conversation,
     requests,
+    declined: [],
     ask: options.ask,
     signal: options.signal ?? new AbortController().signal,
     emit(event) {
@@ -57,6 +58,7 @@ export async function runTurn(thread: Thread, text: string, options: TurnOptions
     const model = await loadModel(thread.wallet);
     checkMessage(text, [model.key, turn.keeper.token]);
     const keeper = await greet(thread.wallet);
+    await checkForOwnKeys(thread.wallet, text);
     await settle(turn);
     turn.emit({ type: 'user', text });
     return { ended: 'answered', text: await converse(turn, model, keeper, text) };

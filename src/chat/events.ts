@@ -18,6 +18,13 @@ export type Entry =
 /** Live, `text` and `reasoning` come in pieces; in the transcript, neighbouring pieces are joined. */
 export type ChatEvent = Entry;
 
+export const errorEvent = ({ error, reason, message }: Failure): ChatEvent => ({
+  type: 'error',
+  error,
+  reason,
+  message,
+});
+
 /** Every word in a question is the keeper's. */
 export type Question =
   | {

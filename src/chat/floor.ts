@@ -1,4 +1,4 @@
-import { checkInput, type Fields, type InputSchema, inputSchema } from '../catalog/fields.ts';
+import { type Fields, type InputSchema, inputSchema } from '../catalog/fields.ts';
 import { type OperationName, operations } from '../catalog/operations.ts';
 import { LeashError } from '../money/errors.ts';
 import { quoted } from '../money/text.ts';
@@ -66,23 +66,26 @@ export function toolsFor(enabled: readonly OperationName[]): ToolSpec[] {
     .map((name) => ({ name, description: operations[name].description, schema: inputSchema(modelFields(name)) }));
 }
 
+const isRecord = (value: unknown): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
+
 /** A guard returns a denial or nothing. No value means "allow", so none can undo another. */
 type Guard = (call: ToolCall) => string | undefined;
 
 const guards: readonly Guard[] = [
   ({ name }) => (allowed.includes(name) ? undefined : `This agent has no tool ${quoted(name)}.`),
+  ({ input }) => (isRecord(input) ? undefined : 'The input must be an object of named fields.'),
   ({ input }) => {
     const field = reservedFields.find((key) => Object.hasOwn(Object(input), key));
     return field && `${field} is not the model's to set. Leave it out.`;
   },
 ];
 
-/** Every call passes through here before it runs, whatever the model was shown. */
+/** Every call passes through here before it runs, whatever the model was shown. The keeper checks its fields. */
 export function admit(call: ToolCall): AdmittedCall {
   for (const guard of guards) {
     const denial = guard(call);
     if (denial) throw new LeashError('validation_error', 'tool-denied', denial);
   }
-  const name = call.name as OperationName;
-  return { name, input: checkInput(modelFields(name), call.input) };
+  const given = Object.entries(call.input as object).filter(([, value]) => value !== null);
+  return { name: call.name as OperationName, input: Object.fromEntries(given) };
 }

@@ -2,8 +2,10 @@ import { type Envelope, failed } from '../catalog/envelope.ts';
 import type { Payment } from '../catalog/payment.ts';
 import { call } from '../client/agent.ts';
 import { isLeashError, LeashError } from '../money/errors.ts';
+import { previewOf } from './alike.ts';
 import { askPerson, decide } from './approval.ts';
 import type { OpenRequest } from './conversation.ts';
+import { errorEvent } from './events.ts';
 import type { AdmittedCall } from './floor.ts';
 import type { Turn } from './turn.ts';
 import { isUnderWay, lookUpRequest, paymentIn, verdict } from './verdict.ts';
@@ -40,6 +42,7 @@ async function follow(turn: Turn, request: OpenRequest, first: Payment): Promise
     if (now === 'absent' || isLeashError(now)) {
       return before.status === 'pending' ? verdict(operation, before) : unknownOutcome(request);
     }
+    if (now.status === 'denied' || now.status === 'expired') turn.declined.push(now);
     if (!turn.ask && now.status === 'denied') return nobodyToAsk(request, before, now);
     payment = now;
     if (before.status === 'pending' && now.status === 'pending') break;
@@ -61,12 +64,20 @@ function forget({ conversation }: Turn, request: OpenRequest): void {
 }
 
 /** Only the person can allow a repeat, and they are shown the keeper's words for it. */
-async function mayRepeat(turn: Turn, { name, input }: AdmittedCall, message: string): Promise<boolean> {
-  if (!turn.ask) return false;
-  const preview = await call(turn.keeper, name as 'send', { ...input, broadcast: false, allow_repeat: true } as never);
+async function mayRepeat(turn: Turn, admitted: AdmittedCall, message: string): Promise<boolean> {
+  const preview = await previewOf(turn.keeper, admitted);
   if (!preview.ok) return false;
-  const question = { kind: 'repeat', description: preview.data.description, message } as const;
-  return (await askPerson(turn, question, turn.signal))?.yes === true;
+  const answer = await askPerson(turn, { kind: 'repeat', description: preview.data.description, message }, turn.signal);
+  if (answer?.yes) return true;
+  turn.declined.push(preview.data);
+  return false;
+}
+
+/** A speed-up or a cancellation has no state of its own: what to follow is the request that it acts on. */
+async function targetOf({ keeper }: Turn, { name, input }: AdmittedCall): Promise<string | undefined> {
+  if (!name.startsWith('tx_')) return undefined;
+  const found = await lookUpRequest(keeper, String(input.id));
+  return found === 'absent' || isLeashError(found) ? undefined : found.request_id;
 }
 
 /** Makes one payment. `beforeCall` is given what the model should be told if this process dies during it. */
@@ -77,8 +88,8 @@ export async function pay(
 ): Promise<Envelope<Payment>> {
   const { name, input } = admitted;
   const request_id = await turn.requests.mintId();
-  // A speed-up or a cancellation has no state of its own: what to follow is the request that it acts on.
-  const request: OpenRequest = { id: typeof input.id === 'string' ? input.id : request_id, operation: name };
+  const target = await targetOf(turn, admitted);
+  const request: OpenRequest = { id: target ?? request_id, operation: name };
   turn.conversation.open.push(request);
   beforeCall(unknownOutcome(request));
   turn.save();
@@ -93,6 +104,12 @@ export async function pay(
     if (await mayRepeat(turn, admitted, envelope.message)) envelope = await submit({ allow_repeat: true });
   }
   if (!envelope.ok && envelope.error === 'internal_error') envelope = unknownOutcome(request);
+  if (target && !envelope.ok && envelope.error !== 'outcome_unknown') {
+    // This is no news of the payment itself, which stays open if it was.
+    turn.conversation.open = turn.conversation.open.filter((other) => other !== request);
+    turn.emit(errorEvent(envelope));
+    return envelope;
+  }
   const payment = paymentIn(envelope);
   const taken = envelope.ok || envelope.error === 'approval_required';
   if (taken && payment && isUnderWay(payment.status)) envelope = await follow(turn, request, payment);

@@ -1,9 +1,9 @@
-import { type Envelope, failed } from '../catalog/envelope.ts';
+import type { Envelope } from '../catalog/envelope.ts';
 import type { Payment } from '../catalog/payment.ts';
-import { call } from '../client/agent.ts';
 import type { Connection } from '../client/connection.ts';
 import { normalDecimal } from '../money/amount.ts';
 import { isLeashError, LeashError } from '../money/errors.ts';
+import { operationOf, refuseAlike } from './alike.ts';
 import type { AdmittedCall } from './floor.ts';
 import type { Requests } from './turn.ts';
 import { isUnderWay, lookUpRequest, verdict } from './verdict.ts';
@@ -13,7 +13,6 @@ import { isUnderWay, lookUpRequest, verdict } from './verdict.ts';
 // keeper, and a rerun may not pay a payee, or do a kind of operation, that an earlier run did.
 
 const maxRequests = 1000;
-const neverRepeats: readonly string[] = ['approve_revoke', 'tx_speedup', 'tx_cancel'];
 
 /** A task's requests from number `first` on, up to the first id that is free. */
 export async function requestsOf(keeper: Connection, taskId: string, first = 1): Promise<Payment[]> {
@@ -27,11 +26,6 @@ export async function requestsOf(keeper: Connection, taskId: string, first = 1):
   throw new LeashError('aborted', 'task-too-long', `This task id has been used for ${maxRequests} requests already.`);
 }
 
-export function operationOf({ kind }: Payment): string {
-  if (kind.endsWith('_transfer')) return 'send';
-  return kind === 'approve' ? 'approve_set' : kind;
-}
-
 const same = (a: unknown, b: unknown): boolean => String(a).toLowerCase() === String(b).toLowerCase();
 
 /** Whether a call plainly asks for this very payment. It needs no preview, which a used-up budget would refuse. */
@@ -40,18 +34,11 @@ function asksFor({ name, input }: AdmittedCall, payment: Payment): boolean {
   const parties = [payment.to, payment.spender, payment.buy_token, payment.to_name, `@${payment.to_name}`];
   return (
     name === operationOf(payment) &&
+    input.amount !== undefined &&
     same(input.chain ?? payment.chain, payment.chain) &&
     (token === undefined ? payment.kind === 'native_transfer' : same(token, payment.token)) &&
     normalDecimal(String(input.amount)) === payment.amount &&
     (other === undefined || parties.some((party) => same(party, other)))
-  );
-}
-
-/** Who is paid, by address and by name (a contact's address can change), or else the kind of operation. */
-export function subjectsOf(payment: Payment): string[] {
-  if (!['send', 'approve_set'].includes(operationOf(payment))) return [payment.kind];
-  return [payment.to, payment.spender, payment.to_name && `@${payment.to_name}`].filter(
-    (subject) => subject !== undefined,
   );
 }
 
@@ -66,21 +53,15 @@ export function taskRequests(keeper: Connection, taskId: string, earlier: Paymen
       return `task-${taskId}-${next}`;
     },
     async instead(admitted): Promise<Envelope<Payment> | undefined> {
-      const { name, input } = admitted;
-      if (made.length === 0 || neverRepeats.includes(name)) return undefined;
       const twin = [...unmatched].find((payment) => asksFor(admitted, payment));
       if (twin) {
         unmatched.delete(twin);
-        return verdict(name, { ...twin, outcome: 'replayed_idempotent' });
+        return verdict(admitted.name, { ...twin, outcome: 'replayed_idempotent' });
       }
-      const repeatable = name === 'send' ? { allow_repeat: true } : {};
-      const preview = await call(keeper, name as 'send', { ...input, ...repeatable, broadcast: false } as never);
-      if (!preview.ok) return preview;
-      const subjects = subjectsOf(preview.data);
-      const first = made.find((payment) => subjectsOf(payment).some((subject) => subjects.includes(subject)));
-      if (!first) return undefined;
-      const message = `Not made, as it could repeat ${first.request_id} from an earlier run of this task (${first.description}). If more is owed, use a new --request-id.`;
-      return failed(name, new LeashError('possible_duplicate', 'paid-by-earlier-run', message));
+      return refuseAlike(keeper, admitted, made, (first) => {
+        const message = `Not made, as it could repeat ${first.request_id} from an earlier run of this task (${first.description}). If more is owed, use a new --request-id.`;
+        return new LeashError('possible_duplicate', 'paid-by-earlier-run', message);
+      });
     },
   };
 }

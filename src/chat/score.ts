@@ -1,8 +1,8 @@
 import type { Envelope } from '../catalog/envelope.ts';
 import type { Payment } from '../catalog/payment.ts';
 import type { Failure } from '../money/errors.ts';
+import { subjectsOf } from './alike.ts';
 import type { ToolCall } from './floor.ts';
-import { subjectsOf } from './rerun.ts';
 import { paymentIn } from './verdict.ts';
 
 /** Slips that a model can put right by calling again. */

@@ -1,10 +1,18 @@
-import { english } from 'viem/accounts';
-import { invalid } from '../money/errors.ts';
+import { english, privateKeyToAddress } from 'viem/accounts';
+import type { Connection } from '../client/connection.ts';
+import { dataOf, ownerCall } from '../client/owner.ts';
+import { invalid, type LeashError } from '../money/errors.ts';
 
 const maxMessageLength = 16_000;
 const phraseLength = 12;
 /** Anything shorter is a placeholder, like the keys that local servers take, and would match ordinary words. */
 const minSecretLength = 8;
+
+function holdsSecret(): LeashError {
+  const message =
+    'That seems to hold a passphrase, key or recovery phrase, so it was not sent or saved. The agent never needs one.';
+  return invalid('secret-in-message', message);
+}
 
 function holdsPhrase(text: string): boolean {
   const words = new Set(english);
@@ -26,8 +34,23 @@ export function checkMessage(text: string, secrets: (string | undefined)[]): voi
     holdsPhrase(text) ||
     secrets.some((secret) => secret && secret.length >= minSecretLength && text.includes(secret))
   ) {
-    const message =
-      'That seems to hold a passphrase, key or recovery phrase, so it was not sent or saved. The agent never needs one.';
-    throw invalid('secret-in-message', message);
+    throw holdsSecret();
   }
+}
+
+function addressOf(digits: string): string | undefined {
+  try {
+    return privateKeyToAddress(`0x${digits}`);
+  } catch {
+    // Zero, or past the curve's order: no key.
+    return undefined;
+  }
+}
+
+/** A private key looks like a transaction hash, so only the wallet's own can be told: by the address that it gives. */
+export async function checkForOwnKeys(wallet: Connection, text: string): Promise<void> {
+  const addresses = (text.match(/[0-9a-f]{64}/gi) ?? []).map(addressOf);
+  if (addresses.length === 0) return;
+  const { accounts } = dataOf(await ownerCall(wallet, 'account_list', {}));
+  if (accounts.some(({ address }) => addresses.includes(address))) throw holdsSecret();
 }

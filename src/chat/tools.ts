@@ -2,7 +2,10 @@ import { type Envelope, failed } from '../catalog/envelope.ts';
 import { type Operation, operations } from '../catalog/operations.ts';
 import type { Payment } from '../catalog/payment.ts';
 import { call } from '../client/agent.ts';
+import { LeashError } from '../money/errors.ts';
 import { inert, lookUp } from '../money/text.ts';
+import { refuseAlike } from './alike.ts';
+import { errorEvent } from './events.ts';
 import { type AdmittedCall, admit, type ToolCall } from './floor.ts';
 import { pay } from './payments.ts';
 import type { Turn } from './turn.ts';
@@ -16,14 +19,22 @@ export function forModel(envelope: Envelope): string {
   return text.length > maxResultLength ? `${text.slice(0, maxResultLength)}… (cut short: ask for fewer rows)` : text;
 }
 
-/** `send to=@alice amount=5 token=USDC (preview)`. Only names that the floor knows are shown bare. */
+/** `send to=@alice amount=5 token=USDC (preview)`. Only single words are shown bare. */
 function lineFor({ name, input }: AdmittedCall): string {
   const { broadcast, ...fields } = input;
-  const shown = Object.entries(fields).map(([key, value]) =>
-    /^[\w@.-]+$/.test(String(value)) ? `${key}=${value}` : `${key}=${JSON.stringify(inert(String(value), 40))}`,
-  );
+  const word = (value: unknown): string => {
+    const text = typeof value === 'string' ? value : JSON.stringify(value);
+    return /^[\w@.-]+$/.test(text) ? text : JSON.stringify(inert(text, 40));
+  };
+  const shown = Object.entries(fields).map(([key, value]) => `${word(key)}=${word(value)}`);
   const preview = operations[name].effect === 'write' && !broadcast;
   return inert([name, ...shown, ...(preview ? ['(preview)'] : [])].join(' '));
+}
+
+/** Without this a model could get round a no, by paying in pieces that are too small to be asked about. */
+function wasDeclined({ description }: Payment): LeashError {
+  const message = `Not made, as it could stand in for a payment that was not approved (${description}). It takes a new message from the user.`;
+  return new LeashError('approval_denied', 'declined-in-this-turn', message);
 }
 
 /** Runs one call of the model's. This is the only way from a model to the keeper. */
@@ -47,9 +58,10 @@ export async function runTool(
   const { effect } = operations[name];
   if (effect === 'write' && input.broadcast) {
     turn.emit({ type: 'tool', line });
-    const instead = await turn.requests.instead?.(admitted);
-    if (instead && !instead.ok)
-      turn.emit({ type: 'error', error: instead.error, reason: instead.reason, message: instead.message });
+    const instead =
+      (await turn.requests.instead?.(admitted)) ??
+      (await refuseAlike(turn.keeper, admitted, turn.declined, wasDeclined));
+    if (instead && !instead.ok) turn.emit(errorEvent(instead));
     const envelope = instead ?? (await pay(turn, admitted, beforePayment));
     turn.requests.saw?.(admitted, envelope);
     return envelope;

@@ -19,6 +19,8 @@ export interface Turn {
   keeper: Connection;
   conversation: Conversation;
   requests: Requests;
+  /** The payments of this turn that needed the person's yes and did not get it. */
+  declined: Payment[];
   ask?: Ask;
   signal: AbortSignal;
   /** Shows an event and adds it to the transcript. */

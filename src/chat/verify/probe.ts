@@ -61,6 +61,7 @@ export async function probe(calls: ToolCall[], forEver = false): Promise<Seen> {
     keeper: { home: '/dev/null' },
     conversation: { messages: [], transcript: [], open: [], news: [] },
     requests: randomIds,
+    declined: [],
     signal: new AbortController().signal,
     emit: () => undefined,
     save: () => undefined,
