@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { parseTransaction } from 'viem';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { aaveOn } from './support/aave.ts';
 import { type Chain, startChain } from './support/chain.ts';
 import { SENDS } from './support/proxy.ts';
@@ -141,6 +141,71 @@ test('with two debts it goes on to the second until the target is reached', asyn
   await until(async () => (await health()) >= 2);
   expect(await health()).toBeLessThan(2.01);
   expect((await repayments()).map(({ token }) => token)).toEqual(['WETH', 'USDC']);
+});
+
+describe('an agent cannot keep it from acting', () => {
+  const rules = { contracts: ['aave-v3'], assets: { USDC: { ...limits(100), askAbove: 1 } } };
+  beforeEach(async () => {
+    await withLoan({ rules, funds: { ETH: '1', WETH: '0.001' } });
+    await arm();
+  });
+  const dust = (more = {}) => wallet.write('send', { to: '@alice', amount: '0.0001', allow_repeat: true, ...more });
+  async function restoresTarget() {
+    await chain.setPrice('WBTC', 36_000);
+    await until(async () => (await health()) >= 2);
+  }
+
+  test('by asking the owner for the money that it needs', async () => {
+    const asked = await wallet.write('send', { to: '@alice', token: 'USDC', amount: '100', request_id: 'all' });
+    expect((await wallet.call('aave_positions')).data.protect.funded).toBe(true);
+    await restoresTarget();
+    await wallet.owner('requests_allow', { id: asked.data.approval_id });
+    expect((await wallet.settled('all')).status).toBe('failed');
+    expect(await chain.balanceOf(wallet.alice, 'USDC')).toBe(0n);
+  });
+
+  test('with a request that is stalled between two steps', async () => {
+    const refuseSupply = ({ params }, next) =>
+      params[0].data.startsWith('0x617ba037') ? { error: { code: -32000, message: 'busy' } } : next();
+    wallet.proxy.onCall(refuseSupply, { methods: ['eth_estimateGas'] });
+    await wallet.write('aave_supply', { token: 'WETH', max: true, approve: true, wait: 0, request_id: 'stalled' });
+    await restoresTarget();
+    expect((await wallet.call('payment_status', { id: 'stalled' })).data.status).toBe('pending');
+  });
+
+  test('with payments that land while it looks', async () => {
+    const payFirst = async ({ params }, next) =>
+      params[1].startsWith('0x')
+        ? dust().then(
+            () => next(),
+            () => next(),
+          )
+        : next();
+    wallet.proxy.onCall(payFirst, { methods: ['eth_getTransactionCount'] });
+    await restoresTarget();
+  });
+
+  test('with a queue of payments', async () => {
+    await chain.pauseMining();
+    onTestFinished(() => chain.resumeMining());
+    for (let count = 0; count < 18; count++) void dust().catch(() => {});
+    await until(async () => (await wallet.call('ledger')).data.requests.length === 18);
+    await until(async () => (await chain.nonceOf(wallet.address, 'pending')) === 16);
+    await chain.setPrice('WBTC', 36_000);
+    expect((await until(async () => (await repayments())[0]?.transactions?.[0])).nonce).toBe(16);
+  });
+});
+
+test('the owner is told of a repayment that does not land', async () => {
+  await withLoan();
+  await arm();
+  wallet.proxy.swallow();
+  await chain.setPrice('WBTC', 36_000);
+  await until(async () => (await repayments())[0]?.transactions?.length);
+  await chain.mine(70);
+  // This ends its first wait for the receipt.
+  await wallet.restart();
+  expect((await until(async () => (await events('protect_failed'))[0])).data.message).toContain('leash tx speedup');
 });
 
 test('its own fee budget binds it, and the owner is told', async () => {

@@ -1,5 +1,5 @@
 import { worstOf } from '../ledger/charges.ts';
-import type { Outflow, Request, Step } from '../ledger/request.ts';
+import { type Outflow, type Request, type Step, statusOf } from '../ledger/request.ts';
 import { type Address, nativeAddress } from '../money/token.ts';
 import type { Keeper } from './keeper.ts';
 import { type Lane, unsettledIn } from './nonces.ts';
@@ -15,14 +15,15 @@ export function isShown(step: Step, { nonce, block }: Vantage): boolean {
   return step.type === 'transaction' ? step.nonce < nonce : (step.outcome?.block ?? Number.POSITIVE_INFINITY) <= block;
 }
 
-function stillToLeave(request: Request, vantage: Vantage): Outflow[] {
+function stillToLeave(request: Request, vantage: Vantage, withHold: boolean): Outflow[] {
   const outflows: Outflow[] = [];
   for (const step of request.steps) {
     if (isShown(step, vantage)) continue;
     outflows.push(...step.outflows);
     if (step.type === 'transaction') outflows.push({ token: nativeAddress, amount: worstOf(step.attempts) });
   }
-  if (request.hold) outflows.push(...request.hold.outflows, { token: nativeAddress, amount: request.hold.worstFeeWei });
+  if (request.hold && withHold)
+    outflows.push(...request.hold.outflows, { token: nativeAddress, amount: request.hold.worstFeeWei });
   return outflows;
 }
 
@@ -32,8 +33,18 @@ export function byToken(outflows: Outflow[]): Map<Address, bigint> {
   return totals;
 }
 
-/** What requests, other than the one at `exceptSeq`, may yet take from balances read at this vantage. */
-export function inFlight(keeper: Keeper, lane: Lane, vantage: Vantage, exceptSeq = 0): Map<Address, bigint> {
+/**
+ * What requests, other than the one at `exceptSeq`, may yet take from balances read at this vantage.
+ * One that waits for the owner keeps nothing from `aave protect`: after a yes it is planned again.
+ */
+export function inFlight(
+  keeper: Keeper,
+  lane: Lane & Partial<Pick<Request, 'authority'>>,
+  vantage: Vantage,
+  exceptSeq = 0,
+): Map<Address, bigint> {
   const others = unsettledIn(keeper, lane).filter(({ seq }) => seq !== exceptSeq);
-  return byToken(others.flatMap((request) => stillToLeave(request, vantage)));
+  const holds = (request: Request): boolean =>
+    lane.authority !== 'protect' || statusOf(request) !== 'awaiting_approval';
+  return byToken(others.flatMap((request) => stillToLeave(request, vantage, holds(request))));
 }

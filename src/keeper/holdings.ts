@@ -17,12 +17,12 @@ export interface Assets {
   balances: Quantity[];
   /** Pinned tokens that gave no balance, which is not to say that there is none. */
   unreadable: Token[];
-  /** The balances, less what is in flight. */
+  /** The balances, less what is in flight: what `aave protect` can use. */
   funds: Funds;
   /** Absent on a chain without Aave. */
   position?: Position;
-  /** The endpoint does not yet show a transaction that we have seen included. */
-  behind: boolean;
+  /** How many of the account's transactions these figures include. */
+  nonce: number;
 }
 
 function unlessBroken(thrown: unknown): undefined {
@@ -34,7 +34,7 @@ function unlessBroken(thrown: unknown): undefined {
 export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Address, block?: BlockTag): Promise<Assets> {
   const rpc = keeper.rpc(chain);
   const views = new Views(rpc, block);
-  const lane = { chainId: chain.id, from };
+  const lane = { chainId: chain.id, from, authority: 'protect' } as const;
   const tokens = assetsOf(chain);
   const balanceOf = (token: Token): Promise<bigint | undefined> =>
     isNative(token) ? readBalance(rpc, token, from, block) : views.balance(token.address, from).catch(unlessBroken);
@@ -54,7 +54,7 @@ export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Addre
     unreadable: tokens.filter((_, index) => amounts[index] === undefined),
     funds: new Map(balances.map(free)),
     position,
-    behind: nonce < includedCount(keeper, lane),
+    nonce,
   };
 }
 
@@ -62,9 +62,10 @@ const waitForLaggardMs = 20_000;
 
 /** Waits for the endpoint to show all that the account is known to have done. */
 export async function readLatestAssets(keeper: Keeper, chain: ChainConfig, from: Address): Promise<Assets> {
+  const included = includedCount(keeper, { chainId: chain.id, from });
   for (const deadlineMs = inMs(waitForLaggardMs); !isPast(deadlineMs); await sleep(250)) {
     const assets = await readAssets(keeper, chain, from);
-    if (!assets.behind) return assets;
+    if (assets.nonce >= included) return assets;
   }
   const message = `The endpoint for ${chain.name} does not show this account's latest transactions yet. Try again.`;
   throw new LeashError('rpc_error', 'endpoint-behind', message);

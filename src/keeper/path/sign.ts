@@ -16,6 +16,10 @@ const maxQueueMs = 600_000;
 /** The last in each lane's queue for the signer. */
 const queues = new Map<string, Promise<unknown>>();
 
+/** An authorisation takes no nonce, and `aave protect` takes the next one, however many payments an agent has queued. */
+const skipsQueue = (request: Request, { plan }: Quote): boolean =>
+  Boolean(plan.authorization) || request.authority === 'protect';
+
 function isFull(keeper: Keeper, request: Request): boolean {
   let inFlight = 0;
   for (const other of keeper.ledger.pending.values()) {
@@ -100,7 +104,7 @@ async function signWhenFree(keeper: Keeper, seq: number, quote: Quote): Promise<
   for (;;) {
     const request = keeper.ledger.unsettledAt(seq);
     if (!request || !wantsStep(request)) return undefined;
-    if (!quote.plan.authorization && isFull(keeper, request)) {
+    if (!skipsQueue(request, quote) && isFull(keeper, request)) {
       checkWallet(keeper, request);
       if (isPast(quote.staleAtMs + maxQueueMs)) {
         const message =
@@ -124,8 +128,7 @@ async function signWhenFree(keeper: Keeper, seq: number, quote: Quote): Promise<
  * order. Returns nothing if the request has ended meanwhile, or its quote is too old to sign.
  */
 export function sign(keeper: Keeper, request: Request, quote: Quote): Promise<Request | undefined> {
-  // An authorisation takes no nonce, so it need not wait behind transactions that are stuck.
-  const lane = quote.plan.authorization ? 'authorizations' : laneKey(request);
+  const lane = skipsQueue(request, quote) ? 'express' : laneKey(request);
   const signed = (queues.get(lane) ?? Promise.resolve()).then(() => signWhenFree(keeper, request.seq, quote));
   queues.set(
     lane,

@@ -13,11 +13,13 @@ const protecting = new Set<string>();
 
 function mustWait(keeper: Keeper, request: Request): boolean {
   const lane = laneKey(request);
-  const started = request.steps.length > 0;
-  if (planning.has(lane) || (protecting.has(lane) && request.authority !== 'protect' && !started)) return true;
+  const urgent = request.authority === 'protect';
+  if (planning.has(lane) || (protecting.has(lane) && !urgent)) return true;
   for (const other of keeper.ledger.pending.values()) {
     if (other.seq === request.seq || other.steps.length === 0 || !sameLane(other, request)) continue;
-    if (protocolOf(other).serial && !(started && wantsStep(other))) return true;
+    // One that is between two steps may stay there for minutes, which `aave protect` cannot wait for.
+    const mayPass = urgent || (request.steps.length > 0 && other.authority !== 'protect');
+    if (protocolOf(other).serial && !(mayPass && wantsStep(other))) return true;
   }
   return false;
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type ChainConfig, findToken } from '../../chain/config.ts';
 import { Views } from '../../chain/multicall.ts';
 import { quantity } from '../../chain/reads.ts';
+import type { Request } from '../../ledger/request.ts';
 import { formatUnits, smaller } from '../../money/amount.ts';
 import { toFailure } from '../../money/errors.ts';
 import type { Address } from '../../money/token.ts';
@@ -15,15 +16,16 @@ import type { ProtectOrder } from '../../vault/contents.ts';
 import { readAssets } from '../holdings.ts';
 import { inMs, isPast, type Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
-import { sameLane } from '../nonces.ts';
+import { includedCount, sameLane } from '../nonces.ts';
 import { pay } from '../path/pay.ts';
+import { stepInFlight } from '../path/replace.ts';
 import { accountNamed, chainNamed } from '../settings.ts';
 import { alertOwner, episodeOf, setEpisode } from './episode.ts';
 import { lacking, orderFor, parseHealth } from './status.ts';
 
 const shortestPauseMs = 500;
 const afterFailureMs = 5000;
-/** An endpoint that is silent for this long is worth waking the owner for. */
+/** An endpoint that is silent, or a repayment that is stuck, for this long is worth waking the owner for. */
 const blindForMs = 60_000;
 
 interface Post {
@@ -36,9 +38,14 @@ interface Post {
  * Looks closely, at one block, and repays. A dip is never repaid twice: nothing starts while a repayment is
  * pending or the endpoint has yet to show it, and the money path looks at the health factor again before signing.
  */
-async function rescue(keeper: Keeper, { order, chain, lane }: Post, trigger: bigint, block: number): Promise<void> {
-  const { position, funds, behind } = await readAssets(keeper, chain, lane.from, block);
-  if (!position || behind || position.healthFactor >= trigger) return;
+async function rescue(
+  keeper: Keeper,
+  { order, chain, lane }: Post,
+  trigger: bigint,
+  { block, included }: { block: number; included: number },
+): Promise<void> {
+  const { position, funds, nonce } = await readAssets(keeper, chain, lane.from, block);
+  if (!position || nonce < included || position.healthFactor >= trigger) return;
   const risk = await readRisk(keeper.rpc(chain), position, undefined, block);
   if (JSON.stringify(orderFor(keeper, order.chain, order.account)) !== JSON.stringify(order)) return;
   const next = nextRepayment(risk, funds, parseHealth(order.target));
@@ -59,18 +66,30 @@ async function rescue(keeper: Keeper, { order, chain, lane }: Post, trigger: big
   });
 }
 
+function alertIfStuck(keeper: Keeper, { order, chain, lane }: Post, repayment: Request, block: number): void {
+  const step = stepInFlight(repayment);
+  if (!step || (block - step.signedAtBlock) * chain.blockTimeMs < blindForMs) return;
+  const fix = `leash tx speedup ${repayment.requestId} --policy-bypass --broadcast`;
+  const message = `The repayment of ${order.account}'s loan on ${chain.name} is still in no block. \`${fix}\` raises its fee.`;
+  alertOwner(keeper, lane, order, 'protect_failed', message);
+}
+
 async function look(keeper: Keeper, post: Post): Promise<void> {
   const { order, chain, lane } = post;
   const pending = [...keeper.ledger.pending.values()];
-  if (pending.some((request) => request.authority === 'protect' && sameLane(request, lane))) return;
+  const repayment = pending.find((request) => request.authority === 'protect' && sameLane(request, lane));
+  // Counted before the reads, or a stream of payments would keep every view out of date.
+  const included = includedCount(keeper, lane);
   const rpc = keeper.rpc(chain);
   const [head, { healthFactor }] = await Promise.all([
     rpc.read('eth_blockNumber'),
     readTotals(new Views(rpc), poolOf(chain), lane.from),
   ]);
+  const block = Number(quantity(head, 'block number'));
+  if (repayment) return alertIfStuck(keeper, post, repayment, block);
   const [below, target] = [parseHealth(order.below), parseHealth(order.target)];
   const trigger = episodeOf(keeper, lane).unfinished ? target : below;
-  if (healthFactor < trigger) await rescue(keeper, post, trigger, Number(quantity(head, 'block number')));
+  if (healthFactor < trigger) await rescue(keeper, post, trigger, { block, included });
   // A health factor that hovers at the trigger is one episode, not many.
   else if (healthFactor >= smaller(target, (below * 105n) / 100n)) setEpisode(keeper, lane, {});
 }
