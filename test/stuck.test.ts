@@ -20,6 +20,14 @@ scenario('a transaction that was dropped goes again as the same bytes', {}, asyn
   expect(await chain.balanceOf(wallet.alice, 'USDC')).toBe(5_000_000n);
 });
 
+scenario('a transaction that the pool holds but never mines is replaced', {}, async (wallet, chain) => {
+  const parked = { error: { code: -32000, message: 'already known' } };
+  wallet.proxy.onCall(({ params }, next) => (params[0] === sentBytes(wallet)[0] ? parked : next()), { methods: SENDS });
+  expect((await wallet.write('send', { ...payment, wait: 30 })).data).toMatchObject({ status: 'confirmed', nonce: 0 });
+  expect(sentBytes(wallet)).toHaveLength(2);
+  expect(await chain.balanceOf(wallet.alice, 'USDC')).toBe(5_000_000n);
+});
+
 scenario('a speed-up keeps the nonce and is charged once', {}, async (wallet, chain) => {
   wallet.proxy.geth();
   await chain.pauseMining();

@@ -5,7 +5,7 @@ import { parseReceipt, type Receipt } from './reads.ts';
 import type { Rpc } from './rpc.ts';
 
 /** None of these is a verdict on the payment: only a receipt, or a safe block, is. */
-export type Sent = Receipt | 'accepted' | 'nonce-used' | 'underpriced' | 'unfunded' | 'unknown';
+export type Sent = Receipt | 'accepted' | 'pooled' | 'nonce-used' | 'underpriced' | 'unfunded' | 'unknown';
 
 const syncMethod = 'eth_sendRawTransactionSync';
 const sendTimeoutMs = 5000;
@@ -16,7 +16,7 @@ const syncTimeoutMs = 22_000;
 const tooCheap = /underpriced|(fee|gas) ?too ?low|less than block base fee|below .*minimum|replacement ?not ?allowed/i;
 
 function meaningOf(error: NodeError): Sent | undefined {
-  if (error.says(/already ?(known|imported)|known transaction/i)) return 'accepted';
+  if (error.says(/already ?(known|imported)|known transaction/i)) return 'pooled';
   if (error.says(/nonce too low|old ?nonce/i)) return 'nonce-used';
   if (error.says(tooCheap)) return 'underpriced';
   return error.says(/insufficient ?funds/i) ? 'unfunded' : undefined;

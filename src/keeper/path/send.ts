@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { broadcast } from '../../chain/broadcast.ts';
+import { broadcast, type Sent } from '../../chain/broadcast.ts';
 import { type Receipt, readReceipt } from '../../chain/reads.ts';
 import type { Request, TransactionStep } from '../../ledger/request.ts';
 import type { Hex } from '../../money/token.ts';
@@ -9,8 +9,8 @@ import { chainWithId } from '../settings.ts';
 import { recordReceipt } from '../watch/outcome.ts';
 import { sendAuthorization } from './deliver.ts';
 
-/** When each unsettled transaction last went out, and whether a node found its fee too low. */
-export const lastSent = new Map<Hex, { atMs: number; underpriced: boolean }>();
+/** When each unsettled transaction last went out, and what the node said. */
+export const lastSent = new Map<Hex, { atMs: number; answer?: Sent }>();
 
 export async function sendTransaction(
   keeper: Keeper,
@@ -21,10 +21,10 @@ export async function sendTransaction(
   const attempt = step.attempts.at(-1);
   if (!attempt?.raw) return;
   const rpc = keeper.rpc(chainWithId(keeper.settings, request.chainId));
-  const sending = { atMs: performance.now(), underpriced: false };
+  const sending: { atMs: number; answer?: Sent } = { atMs: performance.now() };
   lastSent.set(attempt.hash, sending);
   const sent = await broadcast(rpc, attempt.raw, attempt.hash, forReceipt);
-  sending.underpriced = sent === 'underpriced';
+  sending.answer = sent;
   const receipt = typeof sent === 'object' ? sent : forReceipt ? await readReceipt(rpc, attempt.hash) : undefined;
   if (receipt) await storeReceipt(keeper, request.seq, receipt);
 }

@@ -1,7 +1,9 @@
+import type { ChainConfig } from '../../chain/config.ts';
 import { readFeeRates } from '../../chain/fees.ts';
 import { type Receipt, readBlock, readNonce, readReceipt, unlessDeclined } from '../../chain/reads.ts';
 import type { Attempt, Outcome, Request, TransactionStep } from '../../ledger/request.ts';
 import type { Address } from '../../money/token.ts';
+import { isPast } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { replace, stepInFlight } from '../path/replace.ts';
 import { lastSent, sendTransaction } from '../path/send.ts';
@@ -19,19 +21,37 @@ async function anyReceipt({ rpc }: Look, { attempts }: TransactionStep): Promise
 /** Requests whose transaction is being sent again or replaced right now. */
 const pushing = new Set<number>();
 
-/** The request with a dearer attempt, if the market has left its last one behind. */
-async function outbid({ keeper, rpc, chain }: Look, { request, step }: Transaction): Promise<Request | undefined> {
-  const { signedAtMs, maxFee, tip, hash } = step.attempts.at(-1) as Attempt;
-  const overdue = Math.abs(Date.now() - signedAtMs) > Math.max(3 * chain.blockTimeMs, 3000);
-  if (!overdue || stepInFlight(request) !== step) return undefined;
-  const rates = await readFeeRates(rpc);
-  const behind = maxFee < rates.expected || tip < rates.tip || lastSent.get(hash)?.underpriced;
-  return behind ? replace(keeper, request, step, { cancel: false, owner: false }) : undefined;
+const overdueMs = ({ blockTimeMs }: ChainConfig): number => Math.max(3 * blockTimeMs, 3000);
+
+/** When each attempt was first seen to be its account's next. */
+const nextSince = new WeakMap<Attempt, { atMs: number; block: number }>();
+
+/**
+ * The node has it, it is next in line, and blocks still go by without it. A pool can park a transaction for good
+ * and ignore the same bytes, so only a replacement frees it. Each one waits twice as long as the last.
+ */
+async function isPassedOver({ chain, head }: Look, { attempts }: TransactionStep): Promise<boolean> {
+  const attempt = attempts.at(-1) as Attempt;
+  const { number } = await head;
+  const since = nextSince.get(attempt) ?? { atMs: performance.now(), block: number };
+  nextSince.set(attempt, since);
+  const waited = isPast(since.atMs + overdueMs(chain) * 2 ** (attempts.length - 1));
+  return waited && number > since.block && lastSent.get(attempt.hash)?.answer === 'pooled';
 }
 
-async function push(look: Look, watched: Transaction): Promise<void> {
+/** The request with a dearer attempt, if the market has left its last one behind. */
+async function outbid(look: Look, { request, step }: Transaction, isNext: boolean): Promise<Request | undefined> {
+  const { signedAtMs, maxFee, tip, hash } = step.attempts.at(-1) as Attempt;
+  const passedOver = isNext && (await isPassedOver(look, step));
+  if (Math.abs(Date.now() - signedAtMs) <= overdueMs(look.chain) || stepInFlight(request) !== step) return undefined;
+  const rates = await readFeeRates(look.rpc);
+  const behind = maxFee < rates.expected || tip < rates.tip || lastSent.get(hash)?.answer === 'underpriced';
+  return behind || passedOver ? replace(look.keeper, request, step, { cancel: false, owner: false }) : undefined;
+}
+
+async function push(look: Look, watched: Transaction, isNext: boolean): Promise<void> {
   // A freeze or the fee limits may forbid a replacement; then the old bytes go again, and wait for fees to fall.
-  const replaced = await outbid(look, watched).catch((thrown) => void logFault(thrown));
+  const replaced = await outbid(look, watched, isNext).catch((thrown) => void logFault(thrown));
   await sendTransaction(look.keeper, watched.request, stepInFlight(replaced) ?? watched.step, false);
 }
 
@@ -46,7 +66,7 @@ async function followPending(look: Look, watched: Transaction): Promise<Finding>
   if (performance.now() - sentAtMs > Math.max(chain.blockTimeMs, 1000) && !pushing.has(request.seq)) {
     pushing.add(request.seq);
     // Not awaited: an endpoint that hangs on a send must not hold up the other receipts.
-    push(look, watched)
+    push(look, watched, nonce === step.nonce)
       .catch(logFault)
       .finally(() => pushing.delete(request.seq));
   }
