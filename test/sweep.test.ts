@@ -1,8 +1,9 @@
 import { generatePrivateKey, privateKeyToAddress } from 'viem/accounts';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { aaveOn } from './support/aave.ts';
 import { type Chain, startChain } from './support/chain.ts';
 import { deployToken } from './support/odd-tokens.ts';
+import { startSeller } from './support/seller.ts';
 import { newAddress, startWallet, unlimited, type Wallet } from './support/wallet.ts';
 
 let chain: Chain;
@@ -75,6 +76,25 @@ test('it says what stayed behind, and leaves a loan that it cannot repay safe', 
   expect(await chain.balanceOf(wallet.bob, 'WBTC')).toBeGreaterThan(410_000n);
   expect(await chain.balanceOf(wallet.bob)).toBeGreaterThan(99n * 10n ** 16n);
   expect((await wallet.call('payment_status', { id: 'waiting' })).data.status).toBe('cancelled');
+});
+
+test('it names the money that a seller may still collect, and signs nothing more for an agent', async () => {
+  const seller = await startSeller(chain);
+  onTestFinished(seller.stop);
+  seller.paid = () => ({ status: 200, body: 'goods' });
+  const x402 = { [seller.url]: { payTo: seller.payTo, perPayment: 1 } };
+  wallet = await startWallet(chain, { rules: { x402, contracts: ['aave-v3'] } });
+  await wallet.write('x402', { url: seller.url, wait: 0 });
+  const refuseSupply = ({ params }, next) =>
+    params[0].data.startsWith('0x617ba037') ? { error: { code: -32000, message: 'busy' } } : next();
+  wallet.proxy.onCall(refuseSupply, { methods: ['eth_estimateGas'] });
+  await wallet.write('aave_supply', { token: 'USDC', amount: '500', approve: true, wait: 0, request_id: 'stalled' });
+
+  const problems = [expect.stringMatching(/"Pay 0.01 USDC to .* is signed/)];
+  expect((await wallet.call('sweep', { to: '@bob', preview: true })).data.problems).toEqual(problems);
+  expect((await wallet.owner('sweep', { to: '@bob' })).data.problems).toEqual(problems);
+  expect(await chain.balanceOf(wallet.address, 'USDC')).toBe(10_000n);
+  expect((await wallet.call('payment_status', { id: 'stalled' })).data.status).toBe('cancelled');
 });
 
 test('a debt is repaid out of a deposit of the same token', async () => {

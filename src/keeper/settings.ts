@@ -66,12 +66,17 @@ export function accountNamed({ stored }: Settings, name = stored.config['default
   );
 }
 
-/** The default chain, those in the policy and those that the owner set up. No other preset is contacted unasked. */
+/**
+ * The default chain, those in the policy, those that the owner set up and those that the wallet has sent on, where
+ * money can remain after the policy has dropped them. No other preset is contacted unasked.
+ */
 export function chainsInUse({ stored, policy, chains }: Settings): ChainConfig[] {
+  const sentOn = Object.keys(stored.startingNonces ?? {}).map((lane) => Number.parseInt(lane, 10));
   const names = new Set([
     stored.config['default-chain'],
     ...Object.keys(policy?.chains ?? {}),
     ...Object.keys(stored.chains),
+    ...Object.values(chains).flatMap(({ id, name }) => (sentOn.includes(id) ? name : [])),
   ]);
   return [...names].flatMap((name) => lookUp(chains, name) ?? []);
 }

@@ -94,9 +94,9 @@ async function closeAave(job: Job): Promise<Assets | undefined> {
 
 async function carryOut(job: Job): Promise<void> {
   const { keeper, chain, from } = job;
-  // What waits for the owner holds money, which would stay behind.
+  // An agent's unsigned steps hold money, which would stay behind or be spent after all.
   for (const request of unsettledIn(keeper, { chainId: chain.id, from })) {
-    if (statusOf(request) === 'awaiting_approval') end(keeper, request, 'cancelled', swept);
+    if (request.authority === 'agent' && request.hold) end(keeper, request, 'cancelled', swept);
   }
   const assets = await closeAave(job);
   if (!assets) return;
@@ -106,6 +106,15 @@ async function carryOut(job: Job): Promise<void> {
   for (const { token, amount } of assets.balances.toReversed()) {
     if (amount > 0n) await make(job, { operation: 'send', token }, `${formatAmount(amount, token)} stays`);
   }
+}
+
+/** What is signed cannot be taken back, so its money is left for it. */
+function leftForOthers({ keeper, chain, from }: Job): string[] {
+  return unsettledIn(keeper, { chainId: chain.id, from })
+    .filter((request) => request.authority !== 'owner' && request.steps.at(-1)?.last && statusOf(request) === 'pending')
+    .map(
+      ({ description }) => `"${description}" is signed, so the money for it stays. Sweep again once it has settled.`,
+    );
 }
 
 async function preview(job: Job): Promise<void> {
@@ -150,8 +159,8 @@ export async function sweep(keeper: Keeper, input: OwnerInput<'sweep'>): Promise
   return {
     to,
     payments: jobs.flatMap(({ payments }) => payments),
-    problems: jobs.flatMap(({ account, chain, problems }) =>
-      problems.map((text) => `${account} on ${chain.name}: ${text}`),
+    problems: jobs.flatMap((job) =>
+      [...job.problems, ...leftForOthers(job)].map((text) => `${job.account} on ${job.chain.name}: ${text}`),
     ),
   };
 }
