@@ -152,6 +152,15 @@ test('the asset sold is charged, the asset bought must be in the policy, and so 
   expect(unlisted.proxy.calls).toEqual([]);
 });
 
+test('an endpoint that gives up on the costly quotes still gives the direct route', async () => {
+  const timedOut = { error: { code: -32000, message: 'execution aborted (timeout = 5s)' } };
+  const asksQuotes = ({ params: [{ data }] }) => data.split('cdca1753').length - 1;
+  wallet.proxy.onCall((call, next) => (asksQuotes(call) > 1 ? timedOut : next()), { methods: ['eth_call'] });
+  expect((await preview('ETH', 'USDC', '1')).data.route).toBe('ETH > USDC (0.05%)');
+  // Only two hops lead there, so "no route" would be a guess.
+  expect((await preview('USDC', 'WBTC', '100', { approve: true })).error).toBe('rpc_error');
+});
+
 test('a preview takes two round trips and shows the price impact', async () => {
   await until(async () => (await wallet.call('ledger')).data.requests.every(({ settled }) => settled));
   wallet.proxy.setDelay(40);

@@ -128,6 +128,9 @@ test('auto takes the better result after fees, or the one that answered', async 
 
 test('a quote far below the reference price is refused, and no liquidity is no route', async () => {
   expect(await wallet.call('swap', { ...order, via: '0x' })).toMatchObject({ error: 'no_route' });
+  zeroEx.reply = { status: 200, body: { liquidityAvailable: true, buyAmount: '00' } };
+  expect(await wallet.call('swap', { ...order, via: '0x' })).toMatchObject({ error: 'no_route' });
+  zeroEx.reset();
   zeroEx.buyAmount = 1_500_000_000n;
   expect(await wallet.write('swap', { ...order, via: '0x' })).toMatchObject({ reason: 'loss-above-max' });
 });

@@ -1,6 +1,7 @@
 import { encodePacked, parseAbi } from 'viem/utils';
 import type { ChainConfig } from '../../chain/config.ts';
 import { Views } from '../../chain/multicall.ts';
+import { unlessDeclined } from '../../chain/reads.ts';
 import type { Rpc } from '../../chain/rpc.ts';
 import type { Address, Hex } from '../../money/token.ts';
 
@@ -20,8 +21,9 @@ const quoterAbi = parseAbi([
   'function quoteExactInput(bytes path, uint256 amountIn) returns (uint256, uint160[] sqrtPricesAfter, uint32[], uint256)',
 ]);
 
-/** An empty pool of the finest tier takes the most gas to quote, so that tier comes last. */
-const feeTiers = [500, 3000, 10_000, 100];
+/** An empty pool of this tier takes the most gas to quote, so it comes last. */
+const finestTier = 100;
+const feeTiers = [500, 3000, 10_000, finestTier];
 const maxHubs = 3;
 
 /** Where a pool's price ends up when it runs dry before the order is filled. */
@@ -63,13 +65,24 @@ export async function findRoutes(
     const [coarse, fine] = [new Views(rpc), new Views(rpc)];
     return feeTiers.flatMap((first) =>
       feeTiers.map((second) =>
-        quote(first === 100 || second === 100 ? fine : coarse, [
+        quote(first === finestTier || second === finestTier ? fine : coarse, [
           { from, to: hub, fee: first },
           { from: hub, to, fee: second },
         ]),
       ),
     );
   });
-  const routes = await Promise.all([...direct, ...indirect]);
+  // An endpoint may give up on the costly quotes. That loses a route, but is no proof that there is none.
+  let declined: unknown;
+  const unlessCostly = (thrown: unknown): undefined => {
+    declined = thrown;
+    return unlessDeclined(thrown);
+  };
+  const routes = await Promise.all(
+    [...direct, ...indirect].map((route, index) =>
+      index < feeTiers.indexOf(finestTier) ? route : route.catch(unlessCostly),
+    ),
+  );
+  if (declined && !best(routes)) throw declined;
   return [...new Set([best(routes.slice(0, direct.length)), best(routes)])].filter((route) => route !== undefined);
 }

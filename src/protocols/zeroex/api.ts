@@ -77,7 +77,7 @@ export async function fetchQuote({ sell, buy, slippageBps }: Order, context: Pla
   if (typeof reply === 'string') throw unavailable(reply === 'timeout' ? 'timed out' : 'could not be reached');
   const raw = parseReply(reply.body);
   if (reply.status !== 200) throw failureOf(reply.status, raw);
-  if (raw.liquidityAvailable === false || raw.buyAmount === '0') {
+  if (raw.liquidityAvailable === false || (isWhole(raw.buyAmount) && BigInt(raw.buyAmount) === 0n)) {
     throw noRoute('no-liquidity', `0x has no route from ${sell.token.symbol} to ${buy.symbol} for this amount.`);
   }
   const { to, data, value } = raw.transaction ?? {};
