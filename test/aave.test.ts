@@ -110,6 +110,12 @@ describe.each(['3.0', '3.6'])('on Aave %s', (version) => {
     },
   );
 
+  test('a deposit token cannot be pinned, since sending it would pass by minHealthFactor', async () => {
+    const wallet = await open({}, market.aavePool);
+    const address = await aaveOn(chain, market).depositToken('WBTC');
+    expect((await wallet.owner('token_add', { symbol: 'aWBTC', address })).reason).toBe('aave-position-token');
+  });
+
   test('a reserve that is lent out says so', async () => {
     const wallet = await open({ rules: { ...rules, aave: { maxDebtUsd: 'unlimited' } } }, market.aavePool);
     await aaveOn(chain, market).giveDeposit(wallet.address, 'WBTC', 10n ** 11n);

@@ -8,6 +8,7 @@ const poolAbi = parseAbi([
   'function withdraw(address, uint256, address)',
   'function borrow(address, uint256, uint256, uint16, address)',
   'function setUserEMode(uint8)',
+  'function getReserveData(address) view returns (uint256[8], address)',
   'function getUserAccountData(address) view returns (uint256, uint256, uint256, uint256, uint256, uint256)',
 ]);
 const configuratorAbi = parseAbi([
@@ -23,6 +24,8 @@ export function aaveOn(
   const poolAs = (user?: string) => deployerOn(chain, user).at(market.aavePool, { abi: poolAbi });
   return {
     configurator: deployerOn(chain).at(market.aaveConfigurator, { abi: configuratorAbi }),
+
+    depositToken: async (symbol: string) => (await poolAs().read('getReserveData', asset(symbol)))[1],
 
     /** Out of the admin's stock, so that the user's nonce stays where its wallet left it. */
     async giveDeposit(user: string, symbol: string, amount: bigint) {

@@ -1,6 +1,7 @@
 import type { OwnerInput } from '../../catalog/owner-operations.ts';
 import { type ChainConfig, findToken, resolveToken } from '../../chain/config.ts';
 import { erc20Abi } from '../../chain/erc20.ts';
+import { Views } from '../../chain/multicall.ts';
 import { unlessReverted } from '../../chain/node-error.ts';
 import { readContract } from '../../chain/reads.ts';
 import { withoutToken, withToken } from '../../chain/stored.ts';
@@ -9,6 +10,7 @@ import { invalid, isLeashError } from '../../money/errors.ts';
 import { type Address, isNative, type Token } from '../../money/token.ts';
 import { chainProblems } from '../../policy/problems.ts';
 import { symbol } from '../../policy/values.ts';
+import { positionTokenAbi } from '../../protocols/aave/market.ts';
 import type { Keeper } from '../keeper.ts';
 import { chainNamed } from '../settings.ts';
 import { changeVault } from './change.ts';
@@ -43,13 +45,25 @@ async function readDecimals(keeper: Keeper, chain: ChainConfig, address: Address
   throw invalid('not-a-token', `${address} does not state usable decimals on ${chain.name}. ${advice}`);
 }
 
+/** Sending such a token would take collateral from a loan without `minHealthFactor` being asked. */
+async function refusePositionToken(keeper: Keeper, chain: ChainConfig, address: Address): Promise<void> {
+  const pool = await new Views(keeper.rpc(chain)).attempt({ address, abi: positionTokenAbi }, 'POOL', []);
+  if (!pool || pool !== chain.contracts.aavePool) return;
+  const message = `${address} is Aave's record of a deposit or debt. Pin the token behind it, and use \`leash aave\`.`;
+  throw invalid('aave-position-token', message);
+}
+
 export async function addToken(keeper: Keeper, input: OwnerInput<'token_add'>): Promise<Token> {
   const asked = chainNamed(keeper.settings, input.chain);
   const named = { symbol: symbol(input.symbol.trim()), address: parseAddress(input.address) };
   const same = findToken(asked, named.address);
   if (same?.symbol === named.symbol) return same;
   refuseTaken(asked, named.symbol, named.address);
-  const token = { ...named, decimals: await readDecimals(keeper, asked, named.address) };
+  const [decimals] = await Promise.all([
+    readDecimals(keeper, asked, named.address),
+    refusePositionToken(keeper, asked, named.address),
+  ]);
+  const token = { ...named, decimals };
   // Another token may have been pinned while the chain answered.
   const chain = chainNamed(keeper.settings, asked.name);
   refuseTaken(chain, token.symbol, token.address);

@@ -6,6 +6,8 @@ import { type Pool, unpackConfiguration } from './pool.ts';
 
 export const providerAbi = parseAbi(['function getPriceOracle() view returns (address)']);
 
+export const positionTokenAbi = parseAbi(['function POOL() view returns (address)']);
+
 export const oracleAbi = parseAbi([
   'function BASE_CURRENCY_UNIT() view returns (uint256)',
   'function getAssetPrice(address) view returns (uint256)',
