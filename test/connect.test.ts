@@ -34,11 +34,11 @@ const connect = async (...args) =>
 const agentNames = async () => (await wallet.owner('agent_list')).data.agents.map(({ name }) => name);
 
 test('a file that cannot take the entry is left alone, and nobody is paired', async () => {
-  put('broken.json', '{ "mcpServers": {}, }');
+  put('broken.json', '{ "mcpServers": {');
   expect((await connect('cursor', '--write', '--file', 'broken.json')).reason).toBe('config-unreadable');
   expect((await connect('librechat', '--write')).reason).toBe('config-missing');
   expect((await connect('cursor', '--agent', '../up')).reason).toBe('bad-name');
-  expect(read(at('broken.json'))).toBe('{ "mcpServers": {}, }');
+  expect(read(at('broken.json'))).toBe('{ "mcpServers": {');
   expect(await agentNames()).toEqual([]);
 });
 
@@ -84,7 +84,7 @@ test('a linked, private file stays both, with its other servers', async () => {
   await connect('cursor', '--write', '--file', 'link.json');
   expect(readlinkSync(at('link.json'))).toBe('dotfiles/mcp.json');
   expect(statSync(at('link.json')).mode & 0o777).toBe(0o600);
-  expect(Object.keys(JSON.parse(read(at('link.json'))).mcpServers)).toEqual(['other', 'leash']);
+  expect(Object.keys(JSON.parse(read(at('link.json'))).mcpServers)).toEqual(['leash', 'other']);
 });
 
 test("an agent's token is replaced only on request, and a revoked agent can be paired again", async () => {

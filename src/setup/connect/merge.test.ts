@@ -1,3 +1,4 @@
+import { parse as parseJsonc } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { inOwnStyle, mergeJson, mergeYaml } from './merge.ts';
@@ -14,12 +15,26 @@ describe('JSON', () => {
   test('keeps other settings, their order, tabs, line ends and the byte order mark', () => {
     const config = { theme: 'dark', mcpServers: { files: { command: 'x' } }, zoom: 2 };
     const saved = (value) => `\ufeff${JSON.stringify(value, null, '\t')}\n`.replaceAll('\n', '\r\n');
-    expect(intoJson(saved(config))).toBe(saved({ ...config, mcpServers: { ...config.mcpServers, leash: entry } }));
+    expect(intoJson(saved(config))).toBe(saved({ ...config, mcpServers: { leash: entry, ...config.mcpServers } }));
   });
 
-  test.each(['{"a":1,}', '// mine\n{}', '[]', 'null', '{"mcpServers":[]}'])('refuses %j', (text) => {
-    expect(() => intoJson(text)).toThrow(/^f\.json .*Nothing was changed/);
+  test.each([
+    '// mine\n{\n  "mcpServers": {\n    // files\n    "files": { "args": ["a", "b"] }, // why\n  },\n  "id": 9007199254740993\n}\n',
+    '{\n    "zoom": 1.0, /* big */\n    "list": [1, 2]\n}\n',
+    '{\n  "mcpServers": {\n    "files": { "args": ["a", "b"] }\n  }\n}\n',
+  ])('only adds lines to %j, and only once', (text) => {
+    const merged = intoJson(text);
+    expect(parseJsonc(merged).mcpServers).toEqual({ ...parseJsonc(text).mcpServers, leash: entry });
+    expect(text.split('\n').filter((line) => !merged.split('\n').includes(line))).toEqual([]);
+    expect(intoJson(merged)).toBe(merged);
   });
+
+  test.each(['{"a":1', '{"mcpServers":{},"mcpServers":{}}', '[]', 'null', '{"mcpServers":[]}'])(
+    'refuses %j',
+    (text) => {
+      expect(() => intoJson(text)).toThrow(/^f\.json .*Nothing was changed/);
+    },
+  );
 });
 
 describe('YAML', () => {

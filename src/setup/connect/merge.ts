@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, modify, type ParseError, parse } from 'jsonc-parser';
 import { isMap, isScalar, parseDocument, stringify } from 'yaml';
 import { invalid, type LeashError } from '../../money/errors.ts';
 
@@ -19,17 +21,30 @@ export function inOwnStyle(text: string, edit: (plain: string) => string): strin
   );
 }
 
-export function mergeJson(path: string, text: string, name: string, entry: object): string {
-  let config: unknown;
-  try {
-    config = text.trim() ? JSON.parse(text) : {};
-  } catch {
-    throw unmergeable(path, 'is not plain JSON (a comment or a trailing comma, perhaps)');
-  }
-  const servers = isObject(config) && (config.mcpServers ?? {});
-  if (!isObject(config) || !isObject(servers)) throw unmergeable(path, 'has no object to hold mcpServers');
-  const indent = text.match(/^[ \t]+(?=")/m)?.[0] ?? 2;
-  return `${JSON.stringify({ ...config, mcpServers: { ...servers, [name]: entry } }, null, indent)}\n`;
+/** Edits in place, so that comments, trailing commas and the layout of the rest stay as they were. */
+export function mergeJson(path: string, given: string, name: string, entry: object): string {
+  const text = given.trim() ? given : '{}\n';
+  const errors: ParseError[] = [];
+  const config: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors[0])
+    throw unmergeable(path, `is not valid JSON (line ${text.slice(0, errors[0].offset).split('\n').length})`);
+  if (!isObject(config) || !isObject(config.mcpServers ?? {}))
+    throw unmergeable(path, 'has no object to hold mcpServers');
+
+  const indent = text.match(/^[ \t]+(?=")/m)?.[0] ?? '  ';
+  const insertSpaces = !indent.includes('\t');
+  const options = {
+    formattingOptions: { insertSpaces, tabSize: insertSpaces ? indent.length : 4, eol: '\n' },
+    // At the end it would come between the last entry and the comment on its line.
+    getInsertionIndex: () => 0,
+  };
+  const edits = config.mcpServers
+    ? modify(text, ['mcpServers', name], entry, options)
+    : modify(text, ['mcpServers'], { [name]: entry }, options);
+  const merged = applyEdits(text, edits);
+  // Of two keys with one name the first was edited, and a client reads the last.
+  if (isDeepStrictEqual(parse(merged).mcpServers?.[name], entry)) return merged;
+  throw unmergeable(path, `has mcpServers, or ${name} in it, twice`);
 }
 
 export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0 });
