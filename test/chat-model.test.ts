@@ -24,7 +24,7 @@ test.each(providerNames)('%s lists its models, and a real reply proves one', asy
   const endpoint = { provider, base_url: server.url, key: server.key };
   expect((await listModels(endpoint)).map(({ id }) => id)).toEqual([server.model, 'mock-small']);
   expect((await proveModel(endpoint, { id: 'mock-small' })).model).toBe('mock-small');
-  expect(server.requests).toMatchObject([{ model: 'mock-small' }]);
+  expect(server.requests).toMatchObject([{ model: 'mock-small', tools: [{}] }]);
   await server.close();
 });
 

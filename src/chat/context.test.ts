@@ -7,6 +7,7 @@ const turn = (n) => [
     role: 'assistant',
     content: [
       { type: 'reasoning', text: 'hm' },
+      { type: 'text', text: '\n\n' },
       {
         type: 'tool-call',
         toolCallId: `c${n}`,
@@ -31,7 +32,7 @@ test('drops the oldest turns whole, and never the present one', () => {
 });
 
 test("another model gets the calls, without the first one's reasoning or ids", () => {
-  expect(portable(turn(1))[1].content).toEqual([
-    { type: 'tool-call', toolCallId: 'c1', toolName: 'balance', input: {} },
-  ]);
+  const ported = portable([1, 1].flatMap(turn));
+  expect(ported[1].content).toEqual([{ type: 'tool-call', toolCallId: 'call00001', toolName: 'balance', input: {} }]);
+  expect([2, 4, 5].map((at) => ported[at].content[0].toolCallId)).toEqual(['call00001', 'call00002', 'call00002']);
 });

@@ -22,6 +22,8 @@ export async function walletTools(options: WalletOptions = {}): Promise<ToolSet>
       description: operations[name].description,
       // A schema with no validator: the keeper checks the input, as for every other surface.
       inputSchema: jsonSchema<unknown>(inputSchema(operations[name].fields) as Parameters<typeof jsonSchema>[0]),
+      // Left unsaid, OpenAI's Responses API makes a model fill in every optional field.
+      strict: false,
       execute: (input, { abortSignal }) => run(input, { signal: abortSignal }),
     });
     return [name, described];

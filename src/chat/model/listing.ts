@@ -1,3 +1,4 @@
+import { toolsFor } from '../floor.ts';
 import { providerFailure, unreachable } from './failures.ts';
 import { checkEndpoint, type Endpoint, fetchDirectly, providers } from './providers.ts';
 import type { Model } from './settings.ts';
@@ -34,7 +35,8 @@ export async function listModels(endpoint: Endpoint): Promise<Listed[]> {
     .catch(() => Promise.reject(unreachable(endpoint)));
   if (status !== 200) throw providerFailure(endpoint, { status, body });
   try {
-    return (JSON.parse(body).data as Row[])
+    // Ollama's list is null until a model has been pulled.
+    return ((JSON.parse(body).data ?? []) as Row[])
       .filter(({ id }) => typeof id === 'string' && /^[!-~]{1,200}$/.test(id) && !notForChat.test(id))
       .filter((row) => row.supported_parameters?.includes('tools') ?? true)
       .sort((a, b) => (b.created ?? 0) - (a.created ?? 0))
@@ -60,7 +62,8 @@ export async function proveModel(endpoint: Endpoint, { id, contextTokens }: List
   const signal = new AbortController().signal;
   await think(model, {
     system: 'Answer in one word.',
-    tools: [],
+    // A model that takes no tools is refused now, not at the first message.
+    tools: toolsFor(['book_list']),
     messages,
     signal,
     emit: () => undefined,
