@@ -20,10 +20,16 @@ export async function every(world: World, name: string, [lowMs, highMs]: number[
   }
 }
 
+/** Each seed has far more of some faults than of others, which reaches states that an even mix does not. */
+function pauses({ seed }: World, name: string, usualLongestMs: number): number[] {
+  const longestMs = usualLongestMs * randomFor(seed, `${name} pace`).pick([0.15, 0.4, 1, 1]);
+  return [longestMs / 10, longestMs];
+}
+
 function chainWeather(world: World, { state, pool, outside, reorganise, read }: Network) {
   const { accounts, contracts } = world.history;
   return [
-    every(world, 'reorganisations', [500, 5000], async (random) => {
+    every(world, 'reorganisations', pauses(world, 'reorganisations', 5000), async (random) => {
       const remembered = random.chance(0.6);
       await reorganise(random.int(1, safeDepth), remembered);
       world.fault(remembered ? 'reorganisation' : 'reorganisation that forgets its transactions');
@@ -34,7 +40,7 @@ function chainWeather(world: World, { state, pool, outside, reorganise, read }: 
       await sleep(state.baseFee > usualBaseFee * 100n ? 600 : random.int(500, 4500));
       state.baseFee = usualBaseFee;
     }),
-    every(world, 'pool', [300, 3000], async (random) => {
+    every(world, 'pool', pauses(world, 'pool', 3000), async (random) => {
       const forgets = random.chance(0.15);
       world.fault(forgets ? 'pool emptied' : 'old signatures return');
       if (forgets) return pool.forget();
@@ -66,7 +72,7 @@ function machineWeather(world: World, { state }: Network, keeper: Supervisor) {
       }
       keeper.set({ clockAheadMs: state.aheadSeconds * 1000 });
     }),
-    every(world, 'disk', [1000, 8000], async (random) => {
+    every(world, 'disk', pauses(world, 'disk', 8000), async (random) => {
       const [fromMs, forMs] = [performance.now(), random.int(50, 600)];
       world.fault('ledger writes fail');
       world.history.diskFaults.push({ fromMs, untilMs: fromMs + forMs + 5 });
