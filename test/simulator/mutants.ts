@@ -57,7 +57,7 @@ export const mutants: Mutant[] = [
   {
     name: 'no second broadcast',
     breaks: 'live',
-    edits: [['src/keeper/watch/transaction.ts', 'if (!attempt) return;', 'return;']],
+    edits: [['src/keeper/watch/transaction.ts', 'await sendTransaction(', 'if (replaced) $&']],
   },
 ];
 
@@ -67,15 +67,16 @@ function mutate({ edits }: Mutant): Plugin {
   return {
     name: 'mutate',
     setup(bundler) {
+      for (const [file, from] of edits) {
+        const source = readFileSync(join(root, file), 'utf8');
+        if (source.replace(from, '!') === source)
+          throw new Error(`${file} no longer holds ${from}. Update the mutant.`);
+      }
       const { resolve } = createRequire(join(root, 'package.json'));
       bundler.onResolve({ filter: /^libsql/ }, ({ path }) => ({ path: resolve(path), external: true }));
       bundler.onLoad({ filter: /\.ts$/ }, ({ path }) => {
         let contents = readFileSync(path, 'utf8');
-        for (const [file, from, to] of edits.filter(([file]) => file === relative(root, path))) {
-          const changed = contents.replace(from, to);
-          if (changed === contents) throw new Error(`${file} no longer holds ${from}. Update the mutant.`);
-          contents = changed;
-        }
+        for (const [file, from, to] of edits) if (file === relative(root, path)) contents = contents.replace(from, to);
         return { contents, loader: 'ts' };
       });
     },

@@ -83,9 +83,11 @@ function machineWeather(world: World, { state }: Network, keeper: Supervisor) {
 }
 
 function endpointWeather(world: World, active: Set<Trouble>) {
+  // In turn, so that even a short run meets every kind.
+  let turn = world.seed;
   return ['one', 'another'].map((name) =>
     every(world, `${name} trouble`, [0, 1200], async (random) => {
-      const kind = random.pick(troubles);
+      const kind = troubles[(turn++ * 5) % troubles.length] as Trouble['kind'];
       const share = kind === 'hang' ? 0.02 : random.pick([0.1, 0.3, 0.6, 1]);
       const trouble = { kind, share, endpoint: random.pick(['first', 'second', '/']) };
       active.add(trouble);

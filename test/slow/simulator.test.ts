@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { buildMutant, mutants } from '../simulator/mutants.ts';
 
 const root = join(import.meta.dirname, '../..');
 
@@ -21,6 +23,12 @@ test('the promises hold in a short run under faults', () => {
 
 test('the checker catches a keeper that does not check request ids', () => {
   expect(simulate('--mutants --only id --seed 1 --operations 300 --kills 4')).toMatch(/no id check.*caught/);
+});
+
+test.each(mutants)('the mutant "$name" still fits the source', async (mutant) => {
+  const folder = mkdtempSync(join(tmpdir(), 'leash-mutants-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  await expect(buildMutant(mutant, join(folder, 'keeper.cjs'))).resolves.toBeDefined();
 });
 
 test("the checker imports none of the wallet's code", () => {

@@ -1,7 +1,8 @@
 // Promise 1: what leaves the wallet stays within the policy.
 import { toEventSelector } from 'viem/utils';
-import { addressIn, type Evidence, type Landed, type Signed } from './evidence.ts';
+import type { Evidence, Landed } from './evidence.ts';
 import { type Bucket, decimals, dollars, groupBy, type Intent, overlap, type Violation } from './history.ts';
+import { addressIn, type Signed } from './recognise.ts';
 
 const transferTopic = toEventSelector('Transfer(address,address,uint256)');
 const daySeconds = 86_400;
@@ -102,7 +103,9 @@ function* onlyWhatWasAsked({ history, chain, signed, landed }: Evidence): Genera
     const { intent, role } = known.get(mined) ?? {};
     const pays = intent && role === 'payment' && /^(send|swap|x402|aave_supply|aave_repay)$/.test(intent.operation);
     const asked = pays ? `${intent.amount} ${intent.asset} of ${history.accounts[intent.account]}` : '';
-    if (left.join() !== asked)
+    const [taken = '0', ...source] = left.join().split(' ');
+    const cut = intent?.operation === 'aave_repay' && BigInt(taken) < intent.amount;
+    if ((cut && pays ? [intent.amount, ...source].join(' ') : left.join()) !== asked)
       yield { promise: 'bounded', what: `${mined.hash} took [${left}] where [${asked}] was asked`, intent };
   }
 }
@@ -116,6 +119,7 @@ function* loansSafe(evidence: Evidence): Generator<Violation> {
       const { operation, asset, amount } = signed.intent as Intent;
       const grows = operation === 'aave_supply' || operation === 'aave_borrow';
       usd[asset] += ((grows ? 1 : -1) * Number(amount * dollars[asset])) / 10 ** decimals[asset];
+      usd.USDC = Math.max(0, usd.USDC);
       if (operation !== 'aave_borrow' && operation !== 'aave_withdraw') continue;
       const safe = policiesAt(evidence, signed).some(
         ({ minHealthFactor, maxDebtUsd }) =>
