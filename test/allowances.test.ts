@@ -51,7 +51,7 @@ test('an allowance to a listed address is charged in full, and revoking it is ne
 test('an allowance to a protocol costs no budget, but may not pass the balance, by name or by address', async () => {
   const before = await left();
   const router = chain.deployment.contracts.uniswapRouter;
-  for (const named of ['uniswap-v3', router]) {
+  for (const named of ['uniswap-v3', 'Uniswap', router]) {
     expect(await set('USDC', '10000.000001', { spender: named })).toMatchObject({ reason: 'allowance-above-balance' });
   }
   expect((await set('USDC', '10000', { spender: 'uniswap-v3' })).ok).toBe(true);

@@ -31,7 +31,11 @@ export function resolveErc20(chain: ChainConfig, name: string): Token {
 /** A protocol is the same spender by its name and by its address. */
 export function resolveSpender(text: string, { chain, party }: Pick<ResolveContext, 'chain' | 'party'>): Spender {
   const pinned = protocolSpenders(chain);
-  const name = text.trim().toLowerCase();
+  // People leave the version out.
+  const name = text
+    .trim()
+    .toLowerCase()
+    .replace(/^(uniswap|aave)$/, '$1-v3');
   if (['uniswap-v3', '0x', 'aave-v3'].includes(name) && !lookUp(pinned, name)) {
     throw invalid('protocol-not-on-chain', `${name} is not set up on ${chain.name}.`);
   }
