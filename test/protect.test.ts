@@ -208,6 +208,19 @@ test('the owner is told of a repayment that does not land', async () => {
   expect((await until(async () => (await events('protect_failed'))[0])).data.message).toContain('leash tx speedup');
 });
 
+test('it is not funded with dust for the fee, and the limit on one fee does not stop it', async () => {
+  await withLoan({ rules: { fees: limits('0.000000001', 1) } });
+  await chain.rpc('anvil_setBalance', wallet.address, 1_000_000_000n);
+  await arm();
+  expect((await wallet.call('aave_positions')).data.protect).toMatchObject({
+    funded: false,
+    note: expect.stringMatching(/lacks 0\.\d+ ETH for the fee/),
+  });
+  await chain.fund(wallet.address, { ETH: '1' });
+  await chain.setPrice('WBTC', 36_000);
+  await until(async () => (await health()) >= 2);
+});
+
 test('its own fee budget binds it, and the owner is told', async () => {
   await withLoan({ rules: { fees: limits('0.000000000000000001') } });
   await arm();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assetsOf, type ChainConfig } from '../chain/config.ts';
+import { readFeeRates } from '../chain/fees.ts';
 import { Views } from '../chain/multicall.ts';
 import { type BlockTag, readBalance, readNonce } from '../chain/reads.ts';
 import { larger } from '../money/amount.ts';
@@ -21,6 +22,8 @@ export interface Assets {
   funds: Funds;
   /** Absent on a chain without Aave. */
   position?: Position;
+  /** The most that a unit of gas costs now. Read only while `aave protect` is armed. */
+  maxFee?: bigint;
   /** How many of the account's transactions these figures include. */
   nonce: number;
 }
@@ -38,10 +41,11 @@ export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Addre
   const tokens = assetsOf(chain);
   const balanceOf = (token: Token): Promise<bigint | undefined> =>
     isNative(token) ? readBalance(rpc, token, from, block) : views.balance(token.address, from).catch(unlessBroken);
-  const [nonce, amounts, position] = await Promise.all([
+  const [nonce, amounts, position, rates] = await Promise.all([
     readNonce(rpc, from, block),
     Promise.all(tokens.map(balanceOf)),
     chain.contracts.aavePool && readPosition(rpc, chain, from, block),
+    keeper.vault.contents.protect.some((order) => order.chain === chain.name) ? readFeeRates(rpc) : undefined,
   ]);
   const balances = tokens.flatMap((token, index) =>
     amounts[index] === undefined ? [] : { token, amount: amounts[index] },
@@ -54,6 +58,7 @@ export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Addre
     unreadable: tokens.filter((_, index) => amounts[index] === undefined),
     funds: new Map(balances.map(free)),
     position,
+    maxFee: rates?.maxFee,
     nonce,
   };
 }

@@ -88,7 +88,10 @@ function firstExceeded(c: Case, charges: Charge[]): Failure | undefined {
 
 export const withinLimits = (c: Case): Failure | undefined => firstExceeded(c, spendCharges(c));
 
-/** The chain's fee limits, measured against one bucket. `aave protect` has its own, which no agent's limit narrows. */
+/**
+ * The chain's fee limits, measured against one bucket. `aave protect` has its own, which no agent's limit narrows.
+ * It may spend a day's worth at once, because fees soar just when prices fall.
+ */
 export function feeRefusal(c: Case, bucket: 'fees' | 'protect-fees'): Failure | undefined {
   const amount = c.facts.feeWei;
   if (!amount) return undefined;
@@ -101,7 +104,10 @@ export function feeRefusal(c: Case, bucket: 'fees' | 'protect-fees'): Failure | 
       `The policy has no fee limits for ${c.chain.name}, so no fee can be paid there.`,
     );
   }
-  const charges = sets.map((set) => ({ set: { ...set, pot: { ...set.pot, bucket } }, amount }));
+  const charges = sets.map((set) => ({
+    set: { ...set, pot: { ...set.pot, bucket }, perPayment: bucket === 'fees' ? set.perPayment : null },
+    amount,
+  }));
   return firstExceeded(c, charges);
 }
 

@@ -44,7 +44,8 @@ async function rescue(
   trigger: bigint,
   { block, included }: { block: number; included: number },
 ): Promise<void> {
-  const { position, funds, nonce } = await readAssets(keeper, chain, lane.from, block);
+  const assets = await readAssets(keeper, chain, lane.from, block);
+  const { position, funds, nonce } = assets;
   if (!position || nonce < included || position.healthFactor >= trigger) return;
   const risk = await readRisk(keeper.rpc(chain), position, undefined, block);
   if (JSON.stringify(orderFor(keeper, order.chain, order.account)) !== JSON.stringify(order)) return;
@@ -53,7 +54,7 @@ async function rescue(
   setEpisode(keeper, lane, { told: episodeOf(keeper, lane).told, unfinished: (next && !next.suffices) || undefined });
   if (!token) {
     const state = `${order.account}'s health factor on ${chain.name} is ${formatHealth(position.healthFactor)}`;
-    const message = `${state}. To lift it to ${order.target}, deposit ${lacking(order, chain, position, funds)} to ${lane.from}.`;
+    const message = `${state}. To lift it to ${order.target}, deposit ${lacking(order, chain, assets)} to ${lane.from}.`;
     return alertOwner(keeper, lane, order, 'protect_unfunded', message);
   }
   const repayment = { token: token.address, amount: formatUnits(next.amount, token.decimals), while_below: trigger };

@@ -33,8 +33,7 @@ function levelsOf({ below, target, off }: OwnerInput<'aave_protect'>): Levels | 
 
 async function fundingWarning(keeper: Keeper, order: ProtectOrder, chain: ChainConfig, from: Address): Promise<string> {
   try {
-    const { position, funds } = await readAssets(keeper, chain, from);
-    const lacks = position && lacking(order, chain, position, funds);
+    const lacks = lacking(order, chain, await readAssets(keeper, chain, from));
     return lacks ? `To reach the target the wallet lacks ${lacks}.` : '';
   } catch (thrown) {
     return `The loan could not be read just now. ${toFailure(thrown).message}`;

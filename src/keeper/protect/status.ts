@@ -1,13 +1,14 @@
 import type { Check } from '../../catalog/owner-results.ts';
 import type { Positions } from '../../catalog/results.ts';
-import type { ChainConfig } from '../../chain/config.ts';
+import { type ChainConfig, coinOf } from '../../chain/config.ts';
 import { formatAmount, parseUnits } from '../../money/amount.ts';
 import { lookUp } from '../../money/text.ts';
 import { nativeAddress } from '../../money/token.ts';
 import { healthDecimals } from '../../protocols/aave/health.ts';
-import { type Position, tokenOf } from '../../protocols/aave/position.ts';
-import { type Funds, shortfalls } from '../../protocols/aave/rescue.ts';
+import { tokenOf } from '../../protocols/aave/position.ts';
+import { shortfalls } from '../../protocols/aave/rescue.ts';
 import type { ProtectOrder } from '../../vault/contents.ts';
+import type { Assets } from '../holdings.ts';
 import type { Keeper } from '../keeper.ts';
 
 export const parseHealth = (text: string): bigint =>
@@ -17,11 +18,16 @@ export function orderFor(keeper: Keeper, chain: string, account: string): Protec
   return keeper.vault.contents.protect.find((order) => order.chain === chain && order.account === account);
 }
 
+/** The gas limits of an approval and a repayment. */
+const rescueGas = 500_000n;
+
 /** What the wallet would need on top of what it has, such as `12.5 USDC`. Empty when it has enough. */
-export function lacking(order: ProtectOrder, chain: ChainConfig, position: Position, funds: Funds): string {
+export function lacking(order: ProtectOrder, chain: ChainConfig, { position, funds, maxFee = 0n }: Assets): string {
+  if (!position?.debtUsd) return '';
   const tokens = shortfalls(position, funds, parseHealth(order.below), parseHealth(order.target));
   const amounts = tokens.map(([holding, amount]) => formatAmount(amount, tokenOf(holding, chain)));
-  const gas = position.debtUsd > 0n && !funds.get(nativeAddress) ? [`${chain.coin} for the fee`] : [];
+  const feeLack = rescueGas * maxFee - (funds.get(nativeAddress) ?? 0n);
+  const gas = feeLack > 0n ? [`${formatAmount(feeLack, coinOf(chain))} for the fee`] : [];
   return [...amounts, ...gas].join(' and ');
 }
 
@@ -35,12 +41,11 @@ export function hindrance({ settings, ledger }: Keeper, chain: string): string |
 export function protectionOf(
   keeper: Keeper,
   { chain, account }: { chain: ChainConfig; account: string },
-  position: Position,
-  funds: Funds,
+  assets: Assets,
 ): Positions['protect'] {
   const order = orderFor(keeper, chain.name, account);
   if (!order) return { armed: false };
-  const lacks = lacking(order, chain, position, funds);
+  const lacks = lacking(order, chain, assets);
   const notes = [lacks && `To reach the target the wallet lacks ${lacks}.`, hindrance(keeper, chain.name)];
   const note = notes.filter(Boolean).join(' ') || undefined;
   return { armed: true, below: order.below, target: order.target, funded: !lacks, note };

@@ -4,11 +4,10 @@ import type { ChainConfig } from '../../chain/config.ts';
 import { formatUsd } from '../../money/amount.ts';
 import { formatHealth } from '../../protocols/aave/health.ts';
 import { poolOf } from '../../protocols/aave/pool.ts';
-import { type Position, tokenOf } from '../../protocols/aave/position.ts';
+import { tokenOf } from '../../protocols/aave/position.ts';
 import { readRates } from '../../protocols/aave/rates.ts';
-import type { Funds } from '../../protocols/aave/rescue.ts';
 import { inBothUnits } from '../../protocols/amounts.ts';
-import { readAssets } from '../holdings.ts';
+import { type Assets, readAssets } from '../holdings.ts';
 import type { Keeper } from '../keeper.ts';
 import { protectionOf } from '../protect/status.ts';
 import { accountNamed, chainNamed } from '../settings.ts';
@@ -16,9 +15,10 @@ import { accountNamed, chainNamed } from '../settings.ts';
 export function positionsView(
   keeper: Keeper,
   { chain, account }: { chain: ChainConfig; account: string },
-  position: Position,
-  funds: Funds,
-): Positions {
+  assets: Assets,
+): Positions | undefined {
+  const { position } = assets;
+  if (!position) return undefined;
   const held = position.holdings.filter(({ supplied, borrowed }) => supplied > 0n || borrowed > 0n);
   return {
     health_factor: formatHealth(position.healthFactor),
@@ -35,7 +35,7 @@ export function positionsView(
         collateral: holding.isCollateral,
       };
     }),
-    protect: protectionOf(keeper, { chain, account }, position, funds),
+    protect: protectionOf(keeper, { chain, account }, assets),
   };
 }
 
@@ -43,8 +43,7 @@ export async function aavePositions(keeper: Keeper, input: Input<'aave_positions
   const chain = chainNamed(keeper.settings, input.chain);
   const { name: account, address } = accountNamed(keeper.settings, input.account);
   poolOf(chain);
-  const { position, funds } = await readAssets(keeper, chain, address);
-  return positionsView(keeper, { chain, account }, position as Position, funds);
+  return positionsView(keeper, { chain, account }, await readAssets(keeper, chain, address)) as Positions;
 }
 
 export function aaveRates(keeper: Keeper, input: Input<'aave_rates'>): Promise<Result<'aave_rates'>> {

@@ -26,12 +26,13 @@ const totalOf = (parts: (bigint | undefined)[]): bigint | undefined =>
 
 async function valueChain(keeper: Keeper, chain: ChainConfig, account: StoredAccount): Promise<Valuation> {
   const priced = chain.testnet ? [] : assetsOf(chain);
-  const [{ balances, unreadable, position, funds }, quotes] = await Promise.all([
+  const [held, quotes] = await Promise.all([
     readAssets(keeper, chain, account.address),
     Promise.all(
       priced.map(async (token) => [token.address, await readPrice(keeper.rpc(chain), chain, token)] as const),
     ),
   ]);
+  const { balances, unreadable, position } = held;
   const prices = new Map(quotes);
   const worth = (quantity: Quantity): bigint | undefined => {
     const price = prices.get(quantity.token.address);
@@ -50,7 +51,7 @@ async function valueChain(keeper: Keeper, chain: ChainConfig, account: StoredAcc
     const dollars = value === undefined ? null : formatUsd(value);
     return { asset: quantity.token.symbol, ...inBothUnits('balance', quantity), usd: dollars };
   });
-  const aave = position && positionsView(keeper, { chain, account: account.name }, position, funds);
+  const aave = positionsView(keeper, { chain, account: account.name }, held);
   const silent = unreadable.map(({ symbol }) => symbol).join(', ');
   const error = silent ? `${silent} gave no balance, and is left out.` : undefined;
   return { holdings: { chain: chain.name, testnet: chain.testnet, error, assets, aave }, usd: error ? undefined : usd };
