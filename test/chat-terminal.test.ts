@@ -62,19 +62,35 @@ test('the passphrase is asked for once, and is never shown or sent', async () =>
   expect(await wallet.usdcOf(wallet.bob)).toBe(23);
 });
 
+test('the rest of a passphrase whose question ended elsewhere does not become a message', async () => {
+  await openChat();
+  model.script(pays('@bob', '14'));
+  terminal.type('pay bob\r');
+  await terminal.answer('Approve? [y/N] ', 'y');
+  await terminal.waitFor('Passphrase');
+  terminal.type('cor');
+  await wallet.owner('requests_deny', { id: (await wallet.waiting())[0].approval_id });
+  await terminal.waitFor(/│ Done.\n\n./);
+  terminal.type(`${passphrase.slice(3)}\rhello\r`);
+  await terminal.waitFor('│ Done.');
+  expect(lastMessage()).toBe('hello');
+  expect(JSON.stringify(model.requests) + terminal.text()).not.toContain(passphrase.slice(3));
+});
+
 test('Ctrl-C ends the turn and not the program; /reasoning, /new and Ctrl-D work', async () => {
   await openChat();
   model.script({ reasoning: 'Let me see now.', text: 'Thinking for ever ', until: forEver }, pays('@alice', '13'));
   terminal.type('/reasoning\rhello\r');
   await terminal.waitFor('┆ Let me see now.\n│ Thinking for ever');
   terminal.type('\x03');
-  await terminal.answer('Stopped.', 'pay');
+  await terminal.answer('Stopped.', 'pay\rand this, which Ctrl-C takes back');
   await terminal.waitFor('Approve? [y/N] ');
   terminal.type('\x03');
   await terminal.waitFor('✗ Denied');
   await terminal.answer('Stopped.', '/new');
   await terminal.answer('fresh conversation', 'again');
   await terminal.waitFor('│ Done.\n\n› ');
+  expect(model.requests).toHaveLength(3);
   expect(model.requests.at(-1).messages.slice(1)).toEqual([{ role: 'user', content: 'again' }]);
   expect(await wallet.waiting()).toEqual([]);
   terminal.type('\x04');

@@ -19,7 +19,7 @@ const maxTries = 3;
 /** One typed line, or nothing. Ctrl-C at a question stops the whole turn. */
 async function answer({ keyboard }: Console, prompt: string, signal: AbortSignal, hidden = false): Promise<string> {
   const line = await keyboard.read(prompt, { signal, hidden });
-  if (line === 'interrupted') keyboard.onInterrupt();
+  if (line === 'interrupted') keyboard.interrupt();
   return typeof line === 'string' ? '' : line.text;
 }
 

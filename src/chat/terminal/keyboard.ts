@@ -26,6 +26,10 @@ export class Keyboard {
   /** Called on Ctrl-C while no line is being read. */
   onInterrupt = (): void => undefined;
   private ahead = '';
+  /** What was typed before the question that is open now. */
+  private aside = '';
+  /** A passphrase was called off half typed, so the next keys may be the rest of it. */
+  private inSecret = false;
   private pasting = false;
   private heard = 0;
   private reader?: { keys: PassThrough; end(line: Line): void };
@@ -58,12 +62,15 @@ export class Keyboard {
     }
     this.ahead = this.ahead.slice(0, maxAheadLength);
     this.feed();
-    if (!this.reader && chunk.includes(ctrlC) && this.ahead.includes(ctrlC)) {
-      // Whoever stops the agent does not want their queued message to start it again.
-      this.ahead = '';
-      this.onInterrupt();
-    }
+    if (!this.reader && chunk.includes(ctrlC) && this.ahead.includes(ctrlC)) this.interrupt();
   };
+
+  /** Whoever stops the agent does not want their queued message to start it again. */
+  interrupt(): void {
+    this.ahead = '';
+    this.aside = '';
+    this.onInterrupt();
+  }
 
   /** Gives the reader what has been typed, up to the end of one line. */
   private feed(): void {
@@ -92,6 +99,7 @@ export class Keyboard {
       const close = (): void => end('closed');
       const end = (line: Line): void => {
         if (hidden || typeof line === 'string') process.stdout.write('\n');
+        if (hidden && line === 'closed' && editor.line !== '') this.inSecret = true;
         this.reader = undefined;
         signal?.removeEventListener('abort', close);
         editor.removeAllListeners('line').off('close', close).close();
@@ -110,7 +118,12 @@ export class Keyboard {
   }
 
   /** Reads the next message. Lines that were typed while the agent worked make one, up to any /command. */
-  readMessage(prompt: string, history: string[]): Promise<Line> {
+  async readMessage(prompt: string, history: string[]): Promise<Line> {
+    if (this.inSecret) {
+      this.inSecret = false;
+      this.ahead = '';
+      await this.read('The passphrase is no longer needed. Press Enter to go on.', { hidden: true });
+    }
     const lines = this.ahead.split('\r');
     const command = lines.findIndex((line) => line.startsWith('/'));
     const queued = lines.splice(0, command < 0 ? lines.length - 1 : command).filter(Boolean);
@@ -126,12 +139,12 @@ export class Keyboard {
       // After a stall, timers run before waiting input is read.
       await new Promise(setImmediate);
     }
-    const aside = this.ahead;
+    this.aside = this.ahead;
     this.ahead = '';
     try {
       return await question();
     } finally {
-      this.ahead = aside + this.ahead;
+      this.ahead = this.aside + this.ahead;
     }
   }
 }
