@@ -29,7 +29,7 @@ export function loadConversation(path: string): Conversation {
   const stored = readStored<Conversation>(
     path,
     ({ messages, transcript, open, news }) => [messages, transcript, open, news].every(Array.isArray),
-    'Check recent payments with `leash ledger`, then move the file away to start afresh.',
+    'Check recent payments with `leash ledger --all`, then move the file away to start afresh.',
   );
   return stored ?? { messages: [], transcript: [], open: [], news: [] };
 }

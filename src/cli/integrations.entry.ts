@@ -8,8 +8,9 @@ import { installService } from '../setup/service.ts';
 import type { Context, Reply } from './command.ts';
 import { parseListen } from './owner/keeper.ts';
 import { readPassphrase } from './passphrase.ts';
-import { render } from './show/show.entry.ts';
+import { forSandbox, render } from './show/show.entry.ts';
 import { done, paint, warnings } from './show/style.ts';
+import { wrap } from './show/wrap.ts';
 
 export { skillText } from '../catalog/skill.ts';
 
@@ -26,15 +27,20 @@ export async function connect(
 ): Promise<Reply> {
   const askPassphrase = (): Promise<string> => readPassphrase(context, 'Passphrase, to pair the agent: ');
   const data = await connectClient(context.connection, { ...context.input, program, askPassphrase });
+  // Only the sentences are wrapped: a configuration must stay as it is.
+  const prose = (line: string): string =>
+    wrap(context.connection.sandbox ? forSandbox(line) : line, process.stdout.columns);
   const lines = [
-    done(`${data.paired ? 'Paired' : 'Already paired:'} ${data.agent}. Its token is in ${data.token_file}.`),
+    prose(done(`${data.paired ? 'Paired' : 'Already paired:'} ${data.agent}. Its token is in ${data.token_file}.`)),
     ...data.files.flatMap(({ path, config, written }) =>
       written ? [done(`Wrote ${path}.`)] : ['', paint('bold', `Put this in ${path}, or add --write:`), config],
     ),
-    ...steps('Next', data.next),
-    '',
-    `${paint('bold', `Protection level ${data.level} with ${data.client}.`)} ${data.protection}`,
-    ...warnings(data.warnings),
+    ...[
+      ...steps('Next', data.next),
+      '',
+      `${paint('bold', `Protection level ${data.level} with ${data.client}.`)} ${data.protection}`,
+      ...warnings(data.warnings),
+    ].map(prose),
   ];
   return { ...succeeded(context.name, data), text: lines.join('\n') };
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Envelope, failed } from '../catalog/envelope.ts';
 import { type Call, homeFiles, isLoopback, socketIsPrivate } from '../catalog/wire.ts';
 import { invalid, LeashError } from '../money/errors.ts';
@@ -14,9 +15,14 @@ function unreachable({ home, url, sandbox }: Connection): LeashError {
     return refusal('keeper-unreachable', sentence, 'leash unlock --listen ADDR');
   }
   if (sandbox) return refusal('wallet-locked', 'The sandbox is not running. Start it with', 'leash sandbox up');
-  return existsSync(homeFiles(home).vault)
-    ? refusal('wallet-locked', 'The wallet is locked. The owner unlocks it with', 'leash unlock')
-    : refusal('no-wallet', `There is no wallet in ${home}. The owner makes one with`, 'leash init');
+  if (existsSync(homeFiles(home).vault)) {
+    return refusal('wallet-locked', 'The wallet is locked. The owner unlocks it with', 'leash unlock');
+  }
+  const onlySandbox = existsSync(homeFiles(join(home, 'sandbox')).vault);
+  const rest = onlySandbox
+    ? ', only the sandbox, whose play money takes --sandbox. The owner makes a real'
+    : '. The owner makes';
+  return refusal('no-wallet', `There is no wallet in ${home}${rest} one with`, 'leash init');
 }
 
 function parsedUrl(text: string): URL {
