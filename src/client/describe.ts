@@ -55,9 +55,10 @@ export function describeBudgetLeft({ asset, today, total }: BudgetLeft): string 
 const dollars = (usd?: string): string => (usd === undefined ? '' : usd === '0.00' ? ' (under $0.01)' : ` ($${usd})`);
 const percent = (bps: number): string => `${bps / 100}%`;
 
-function feeOf({ fee, fee_max, fee_token = '', fee_usd, phase }: Payment): string | undefined {
+function feeOf({ fee, fee_max, fee_token = '', fee_usd, phase, status }: Payment): string | undefined {
   if (fee === undefined) return undefined;
-  const most = phase === 'preview' && fee_max ? `, at most ${roughly(fee_max)}` : '';
+  const undecided = phase === 'preview' || status === 'awaiting_approval';
+  const most = undecided && fee_max ? `, at most ${roughly(fee_max)}` : '';
   return `${roughly(fee)} ${fee_token}${dollars(fee_usd)}${most}`;
 }
 

@@ -1,7 +1,7 @@
 import type { Card } from '../messages.ts';
 import { ask } from './api.ts';
 import { button, type Child, h, type Part } from './dom.ts';
-import { dollars, moment } from './format.ts';
+import { brief, dollars, moment } from './format.ts';
 import { icon } from './icons.ts';
 import { confirmAsOwner, knowsPassphrase, withPassphrase } from './passphrase.ts';
 import { amountOf, described, feeOf } from './payment.ts';
@@ -53,7 +53,8 @@ function drawCard(card: Card): HTMLElement {
     button('Reject', '', answer(reject)),
     button('Approve', 'primary', answer(approve)),
   );
-  const about = [`From ${account} on ${chain}`, fee && `fee about ${feeOf(card.request)}`].filter(Boolean).join(' · ');
+  const most = card.request.fee_max ? `, at most ${brief(card.request.fee_max)}` : '';
+  const about = [`From ${account} on ${chain}`, fee && `fee about ${feeOf(card.request)}${most}`].filter(Boolean).join(' · ');
   return h(
     'article',
     { class: 'card', tabindex: -1, 'aria-label': `Request from ${agent}` },
