@@ -1,3 +1,4 @@
+import { generatePrivateKey } from 'viem/accounts';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { aaveOn } from './support/aave.ts';
 import { deployCurrentAave } from './support/aave-current.ts';
@@ -166,6 +167,17 @@ test('maxDebtUsd binds, and the suggested allowance for repay --max still does l
   await chain.warp(600);
   expect((await wallet.run('repay', 'USDC', 'max')).data.status).toBe('confirmed');
   expect((await aaveOn(chain).account(wallet.address)).debt).toBe(0);
+});
+
+test('maxDebtUsd binds all accounts together, also when they borrow at once', async () => {
+  const wallet = await open();
+  const second = (await wallet.owner('account_import', { name: 'second', secret: generatePrivateKey() })).data.address;
+  await chain.fund(second, { ETH: '1' });
+  for (const address of [wallet.address, second]) await aaveOn(chain).giveDeposit(address, 'WBTC', 100_000_000n);
+  const replies = await Promise.all(
+    ['main', 'second'].map((account) => wallet.run('borrow', 'USDC', '3000', { account })),
+  );
+  expect(replies.map(({ reason, data }) => reason ?? data.status).sort()).toEqual(['confirmed', 'debt-above-max']);
 });
 
 test('an allowance to Aave may pass the balance only by the debt plus 0.1%', async () => {

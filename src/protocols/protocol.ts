@@ -107,6 +107,8 @@ export interface PlanContext {
   wallet: Address;
   /** The name of the account that `wallet` is. */
   account: string;
+  /** The wallet's other accounts. */
+  others: Address[];
   rpc: Rpc;
   /** The owner's settings, by the keys of `leash config`. They hold secrets. */
   config: Readonly<Partial<Record<string, string>>>;
@@ -139,6 +141,8 @@ export interface PlanContext {
 export interface Protocol<Input = never, Intent = unknown> {
   /** Uses an allowance or Aave, so such requests run one at a time per account. */
   serial: boolean;
+  /** Is judged on all accounts together, so such requests also run one at a time per chain. */
+  spansAccounts?: boolean;
   resolve(input: Input, context: ResolveContext): Intent;
   outline(intent: Intent, chain: ChainConfig): Outline;
   /** Called again before each later step, and after the owner's yes. */

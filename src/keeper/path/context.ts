@@ -53,6 +53,7 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
     chain,
     wallet,
     account: request.account,
+    others: stored.accounts.map(({ address }) => address).filter((address) => address !== wallet),
     rpc,
     snapshot,
     balance,

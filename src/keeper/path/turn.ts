@@ -8,15 +8,22 @@ import { protocolOf } from './order.ts';
 // state. So such requests take turns: one plans only when no other has signed a step and is unfinished.
 
 const maxWaitMs = 40_000;
-const planning = new Set<string>();
+const planning = new Map<string, Request>();
 const protecting = new Set<string>();
+
+/** Whether two requests, from whichever accounts, count against a limit that the chain's state decides. */
+export function shareLimit(a: Request, b: Request): boolean {
+  return a.chainId === b.chainId && a.operation === b.operation && protocolOf(a).spansAccounts === true;
+}
 
 function mustWait(keeper: Keeper, request: Request): boolean {
   const lane = laneKey(request);
   const urgent = request.authority === 'protect';
   if (planning.has(lane) || (protecting.has(lane) && !urgent)) return true;
+  if ([...planning.values()].some((other) => shareLimit(request, other))) return true;
   for (const other of keeper.ledger.pending.values()) {
-    if (other.seq === request.seq || other.steps.length === 0 || !sameLane(other, request)) continue;
+    if (other.seq === request.seq || other.steps.length === 0) continue;
+    if (!sameLane(other, request) && !shareLimit(request, other)) continue;
     // One that is between two steps may stay there for minutes, which `aave protect` cannot wait for.
     const mayPass = urgent || (request.steps.length > 0 && other.authority !== 'protect');
     if (protocolOf(other).serial && !(mayPass && wantsStep(other))) return true;
@@ -43,7 +50,7 @@ export async function takeTurn(keeper: Keeper, request: Request): Promise<() => 
   } finally {
     if (request.authority === 'protect') protecting.delete(lane);
   }
-  planning.add(lane);
+  planning.set(lane, request);
   let mine = true;
   return () => {
     if (mine) planning.delete(lane);

@@ -7,7 +7,7 @@ import { amountDetails, amountOrMax, describeAmount, inBothUnits } from '../amou
 import type { Call, Outline, Plan, PlanContext, Protocol, Terms } from '../protocol.ts';
 import { explainAave, explainDryReserve } from './errors.ts';
 import { type Change, formatHealth, predict } from './health.ts';
-import { loanFacts, simulated, worseOf } from './loan-facts.ts';
+import { debtOfOthers, loanFacts, simulated, worseOf } from './loan-facts.ts';
 import { notListed, poolAbi, resolveReserveToken } from './pool.ts';
 import { type Holding, type Position, readPosition, withInterestMargin } from './position.ts';
 import { readRisk, type Valued } from './risk.ts';
@@ -77,9 +77,10 @@ async function complete(verb: Verb, action: Action, draft: Draft, context: PlanC
   const { position, amount, change, calls, terms, warnings } = draft;
   const { token } = action;
   const probe = encodeFunctionData({ abi: poolAbi, functionName: 'getUserAccountData', args: [context.wallet] });
-  const [risk, rehearsal] = await Promise.all([
+  const [risk, rehearsal, otherDebtUsd] = await Promise.all([
     context.atHead((block) => readRisk(context.rpc, position, token.address, block)),
     context.rehearse(calls, [{ to: position.pool.address, data: probe }]),
+    verb === 'borrow' ? debtOfOthers(position, context) : 0n,
   ]);
   const valued = risk.holdings.find(({ asset }) => asset === token.address) as Valued;
   // Only `risk` is known to include the wallet's earlier steps; the position and the simulation may be from before.
@@ -87,7 +88,8 @@ async function complete(verb: Verb, action: Action, draft: Draft, context: PlanC
   const after = worseOf(predict(risk, valued, change), simulated(rehearsal));
   const { kind, description, details, facts } = outline(verb, { ...action, amount }, context.chain);
   if (verb === 'borrow' || verb === 'withdraw') {
-    facts.loan = loanFacts({ verb, token, amount, risk, valued, after, reverts: Boolean(rehearsal.failed) }, context);
+    const reverts = Boolean(rehearsal.failed);
+    facts.loan = loanFacts({ verb, token, amount, risk, valued, after, otherDebtUsd, reverts }, context);
   }
   const health = {
     health_factor: formatHealth(risk.healthFactor),
@@ -103,6 +105,7 @@ export function poolAction(
   const paysIn = verb === 'supply' || verb === 'repay';
   return {
     serial: true,
+    spansAccounts: verb === 'borrow',
     outline: (action, chain) => outline(verb, action, chain),
     plan: async (action, context) => complete(verb, action, await draft(action, context), context),
     explain: (output, { token }) =>

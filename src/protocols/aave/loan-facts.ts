@@ -1,9 +1,11 @@
-import { formatAmount, formatUnits, larger, smaller } from '../../money/amount.ts';
+import { Views } from '../../chain/multicall.ts';
+import { formatAmount, formatUnits, larger, smaller, sum } from '../../money/amount.ts';
 import type { Facts } from '../../money/facts.ts';
 import type { Token } from '../../money/token.ts';
 import { commandFor } from '../command.ts';
 import type { PlanContext, Rehearsal } from '../protocol.ts';
 import { mostToBorrow, mostToWithdraw, type Outlook, roundHealth } from './health.ts';
+import { type Position, readTotals } from './position.ts';
 import type { Risk, Valued } from './risk.ts';
 
 /** The pool's own answer to `getUserAccountData`, asked after the simulated calls. */
@@ -17,6 +19,15 @@ export const worseOf = (predicted: Outlook, other = predicted): Outlook => ({
   healthFactor: smaller(predicted.healthFactor, other.healthFactor),
 });
 
+/** `maxDebtUsd` is the whole wallet's, or an agent could borrow it again from each account. */
+export function debtOfOthers({ pool }: Position, { rpc, others, atHead }: PlanContext): Promise<bigint> {
+  return atHead(async (block) => {
+    const views = new Views(rpc, block);
+    const totals = await Promise.all(others.map((address) => readTotals(views, pool, address)));
+    return sum(totals.map(({ debtUsd }) => debtUsd));
+  });
+}
+
 interface Taking {
   verb: 'borrow' | 'withdraw';
   token: Token;
@@ -24,12 +35,13 @@ interface Taking {
   risk: Risk;
   valued: Valued;
   after: Outlook;
+  otherDebtUsd: bigint;
   reverts: boolean;
 }
 
 /** What the policy judges. Withdrawing what backs no loan, or more than is there, is no matter for it. */
 export function loanFacts(
-  { verb, token, amount, risk, valued, after, reverts }: Taking,
+  { verb, token, amount, risk, valued, after, otherDebtUsd, reverts }: Taking,
   context: PlanContext,
 ): Facts['loan'] {
   const backsLoan = valued.isCollateral || after.healthFactor < (risk.healthFactor / 10_000n) * 9999n;
@@ -37,7 +49,7 @@ export function loanFacts(
   return {
     // Aave rounds a debt up by a unit, which must not refuse a loan that ends exactly at the minimum.
     healthFactor: roundHealth(after.healthFactor, 6),
-    debtUsd: verb === 'borrow' ? after.debtUsd : undefined,
+    debtUsd: verb === 'borrow' ? after.debtUsd + otherDebtUsd : undefined,
     advise(minimum) {
       const most = (verb === 'borrow' ? mostToBorrow : mostToWithdraw)(risk, valued, minimum);
       if (most === 0n) return { sentence: `You can ${verb} no ${token.symbol} until you supply more or repay.` };

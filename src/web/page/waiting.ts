@@ -54,7 +54,9 @@ function drawCard(card: Card): HTMLElement {
     button('Approve', 'primary', answer(approve)),
   );
   const most = card.request.fee_max ? `, at most ${brief(card.request.fee_max)}` : '';
-  const about = [`From ${account} on ${chain}`, fee && `fee about ${feeOf(card.request)}${most}`].filter(Boolean).join(' · ');
+  const about = [`From ${account} on ${chain}`, fee && `fee about ${feeOf(card.request)}${most}`]
+    .filter(Boolean)
+    .join(' · ');
   return h(
     'article',
     { class: 'card', tabindex: -1, 'aria-label': `Request from ${agent}` },
