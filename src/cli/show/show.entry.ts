@@ -50,9 +50,9 @@ function nextStep(data: unknown): string {
     : '';
 }
 
-/** Advice that left out --sandbox would be about the real wallet. */
+/** Advice that left out --sandbox would be about the real wallet. In a table, `leash` is an agent's name. */
 export const forSandbox = (text: string): string =>
-  text.replace(/(`| {2})leash (?!sandbox|--sandbox)/g, '$1leash --sandbox ');
+  text.replace(/(`| {2})leash (?! |sandbox|--sandbox)/g, '$1leash --sandbox ');
 
 /** Prints a reply for people: a result on stdout, a failure on stderr. */
 export async function show(reply: Reply, command: Command | undefined, sandboxFlag: boolean): Promise<void> {

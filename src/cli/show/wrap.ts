@@ -4,7 +4,7 @@ import { widthOf } from './style.ts';
 const leastRoom = 45;
 
 /** A word with the spaces before it. A command counts as one word, so that it can be copied. */
-const word = / {2,}\S*(?:leash|chmod) .*| *(?:`[^`]*`|\S)+/g;
+const word = / {2,}\S*(?:leash|chmod) \S.*| *(?:`[^`]*`|\S)+/g;
 
 function wrapLine(line: string, columns: number): string {
   const lines = [''];
