@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import { forEver } from '../support/chat.ts';
 import { pays } from '../support/model.ts';
 import { until } from '../support/until.ts';
+import { passphrase } from '../support/wallet.ts';
 import { givePassphrase, press, type Rig, say, see, startRig } from './rig.ts';
 
 let rig: Rig;
@@ -42,6 +43,9 @@ test('a payment over the threshold waits on its card, and the turn goes on after
   await givePassphrase(page);
   await see(page, 'Bob has it.');
   expect(await wallet.usdcOf(wallet.bob)).toBe(8);
+  await say(page, `it is ${passphrase}`);
+  await see(page, 'That holds your passphrase');
+  expect(JSON.stringify(wallet.model.requests)).not.toContain(passphrase);
 });
 
 test('a reply streams, holds the conversation meanwhile, and Stop ends it', async () => {

@@ -4,6 +4,7 @@ import { ask } from './api.ts';
 import { openDialog } from './dialog.ts';
 import { button, type Child, h, part } from './dom.ts';
 import { icon } from './icons.ts';
+import { holdsPassphrase } from './passphrase.ts';
 import { described } from './payment.ts';
 import { transcript } from './transcript.ts';
 import { notice, toast } from './widgets.ts';
@@ -26,6 +27,8 @@ function report(reply: Envelope): boolean {
 /** The text stays in the box until the agent has taken it. */
 async function send(text: string): Promise<void> {
   if (status !== 'ready' || text.trim() === '') return;
+  if (holdsPassphrase(text))
+    return toast('That holds your passphrase, so it was not sent. The agent never needs it.', 'bad');
   status = 'sending';
   const taken = report(await ask('chat_send', { text }));
   if (!taken && status === 'sending') status = 'ready';

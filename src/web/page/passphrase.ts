@@ -9,6 +9,8 @@ let remembered: string | undefined;
 
 export const knowsPassphrase = (): boolean => remembered !== undefined;
 
+export const holdsPassphrase = (text: string): boolean => remembered !== undefined && text.includes(remembered);
+
 export function forgetPassphrase(): void {
   remembered = undefined;
 }
