@@ -2,7 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LeashError } from '../money/errors.ts';
 import type { ChainConfig } from './config.ts';
 import { type Answer, Endpoint, type RpcCall } from './endpoint.ts';
-import { NodeError } from './node-error.ts';
 
 interface Waiting extends RpcCall {
   settle(answer: Answer | undefined): void;
@@ -133,10 +132,4 @@ export class Rpc {
     const behind = endpoint.height > 0 && this.#lags(endpoint);
     return behind ? calls.map(() => ({ trouble: 'is behind another endpoint' })) : answers;
   }
-}
-
-/** For `.catch`: a method that the node lacks becomes nothing. */
-export function unlessMissing(thrown: unknown): undefined {
-  if (thrown instanceof NodeError && thrown.isMissingMethod) return undefined;
-  throw thrown;
 }

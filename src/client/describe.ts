@@ -1,4 +1,3 @@
-import type { Envelope } from '../catalog/envelope.ts';
 import type { Status } from '../catalog/operations.ts';
 import type { BudgetLeft, Payment } from '../catalog/payment.ts';
 import { inert } from '../money/text.ts';
@@ -34,7 +33,7 @@ export function statusWord({ status, phase }: Payment): string {
 }
 
 /** `45 s`, `12 min`, `3 h`, `2 days` */
-export function duration(seconds: number): string {
+function duration(seconds: number): string {
   if (seconds < 90) return `${seconds < 1 ? Number(seconds.toFixed(2)) : Math.round(seconds)} s`;
   if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
   return seconds < 48 * 3600 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
@@ -138,15 +137,3 @@ export function alignRows(rows: Row[], mark: (padded: string, row: Row) => strin
 
 /** One line: `Confirmed: Send 1.5 USDC to …`. */
 export const paymentHeadline = (payment: Payment): string => `${statusWord(payment)}: ${line(payment.description)}`;
-
-/** The headline, why it failed if it did, and the facts. A seller's reply is left out. */
-export function describePayment(payment: Payment, message = payment.message): string {
-  const why = message ? [`  ${line(message)}`] : [];
-  return [paymentHeadline(payment), ...why, ...alignRows(rowsBeside(payment, message))].join('\n');
-}
-
-/** Any failure, or the reply to a write. Nothing for the data of a read. */
-export function describeEnvelope(envelope: Envelope): string | undefined {
-  if (isPayment(envelope.data)) return describePayment(envelope.data, envelope.ok ? undefined : envelope.message);
-  return envelope.ok ? undefined : `${line(envelope.message)} (${envelope.error}: ${line(envelope.reason)})`;
-}

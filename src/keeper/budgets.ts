@@ -15,7 +15,7 @@ const less = (limit: bigint | null, used: bigint): bigint | null => (limit === n
 const tightest = (limits: (bigint | null)[]): bigint | null =>
   limits.reduce((a, b) => (a === null || b === null ? (a ?? b) : smaller(a, b)), null);
 
-export function budgetView(keeper: Keeper, chain: ChainConfig, set: LimitSet): Budget {
+function budgetView(keeper: Keeper, chain: ChainConfig, set: LimitSet): Budget {
   const usage = keeper.ledger.usage(set.pot, Date.now());
   const show = (units: bigint | null): string => figure(units, set.unit.decimals);
   const freesAtMs = usage.freesAtMs(1n);

@@ -32,7 +32,7 @@ export function enabledOperations<Name extends string>(
   return all.filter((operation) => agentMay(policy, agent, operation) && isOfUse(operation, chains));
 }
 
-export const unknownRecipientRules = {
+const unknownRecipientRules = {
   deny: "Only contacts and the wallet's own accounts can be paid.",
   ask: 'A payee who is not a contact waits for the owner.',
   allow: 'Anyone can be paid, except blocked and look-alike addresses.',

@@ -52,7 +52,7 @@ export function parsePhrase(typed: string): string {
   return words.join(' ');
 }
 
-export function keyFromPrivateKey(typed: string): Key {
+function keyFromPrivateKey(typed: string): Key {
   const digits = /^(?:0x)?([0-9a-f]{64})$/.exec(typed.trim().toLowerCase())?.[1];
   if (!digits) throw invalid('bad-private-key', 'A private key is 64 hex digits, with or without 0x.');
   const privateKey: Hex = `0x${digits}`;

@@ -12,7 +12,7 @@ import { badChallenge, type Challenge, envelopeFor, type Fields, fieldsOf } from
 export type Offer = Authorization;
 
 /** A signature holds its budget until it expires, and a seller may ask for years. */
-export const maxValidSeconds = 300;
+const maxValidSeconds = 300;
 
 /** Version 1 names networks in words. Any other chain goes by its name in the wallet. */
 const version1Names: Record<number, string> = {

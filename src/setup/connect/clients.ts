@@ -31,7 +31,7 @@ export interface Client {
   next(launch: Launch): string[];
 }
 
-export const httpPort = 8765;
+const httpPort = 8765;
 
 const jsonAt =
   (usualPath: () => string): Client['files'] =>
