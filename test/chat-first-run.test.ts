@@ -72,6 +72,7 @@ test('an interrupted first run goes on where it stopped, and a revoked agent sta
     per_day: '40',
     total: '200',
     ask_above: '4',
+    ask_above_per_day: '20',
   });
   const tokenFile = join(wallet.home, 'chat', 'token');
   expect(statSync(tokenFile).mode & 0o777).toBe(0o600);

@@ -14,7 +14,7 @@ const receiptWaitSeconds = 20;
 /** The keeper asks again when the terms get worse after a yes. */
 const maxQuestions = 4;
 
-export function unknownOutcome({ id, operation }: OpenRequest): Envelope<Payment> {
+function unknownOutcome({ id, operation }: OpenRequest): Envelope<Payment> {
   const message = `Whether request ${id} went through is not known yet. It is checked again before the next message; do not make it again.`;
   return failed(operation, new LeashError('outcome_unknown', 'not-settled', message, { request_id: id }));
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { homeFiles } from '../../catalog/wire.ts';
 import type { Connection } from '../../client/connection.ts';
 import { dataOf, ownerCall } from '../../client/owner.ts';
-import { formatUnits, parseAmount, parseUnits } from '../../money/amount.ts';
+import { formatUnits, larger, parseAmount, parseUnits } from '../../money/amount.ts';
 import { invalid } from '../../money/errors.ts';
 import { writeDurably } from '../../money/files.ts';
 import { confirm, declined, tell } from '../prompt.ts';
@@ -29,7 +29,9 @@ async function askLimits(asset: Asset, usualPerPayment: string): Promise<string>
   const askAbove = await askFor('Ask you first above', shown((perPayment * 2n) / 5n), (typed) =>
     parseUnits(typed, asset),
   );
-  const asks = askAbove < perPayment ? `, askAbove: ${shown(askAbove)}` : '';
+  const askPerDay = shown(larger(perDay / 2n, askAbove));
+  const asks = askAbove < perPayment ? `, askAbove: ${shown(askAbove)}, askAbovePerDay: ${askPerDay}` : '';
+  if (asks) tell(`You are also asked once a day's payments pass ${askPerDay}, so that splitting one does not help.`);
   return `      ${asset.symbol}: { perPayment: ${shown(perPayment)}, perDay: ${shown(perDay)}, total: ${shown(total)}${asks} }`;
 }
 
