@@ -8,7 +8,7 @@ import { answerRequests } from './owner.ts';
 import { type Random, randomFor } from './random.ts';
 import { answered, succeeded, type World } from './world.ts';
 
-const patienceMs = 45_000;
+const patienceMs = 30_000;
 
 async function readAll(world: World, operation: string, list: string, cursor: string, input = {}): Promise<Json[]> {
   const rows: Json[] = [];
@@ -36,14 +36,18 @@ export async function finish(world: World, network: Network, newIntent: (r: Rand
   network.state.aheadSeconds += 3600;
   await untilSettled(world, deadlineMs);
 
-  // A gap in the nonces would show now.
+  // A gap in the nonces would show now. The first broadcast is lost, and only the keeper can repeat it.
   const payee = world.contacts.alice;
   for (const [account, to] of Object.entries(history.accounts)) {
     network.outside.push({ to, value: `0x${(10n ** 18n).toString(16)}` });
     await network.mine();
     const intent = newIntent(random, { agent: 'local', operation: 'send', account, bypass: true, asset: 'ETH', payee });
     const input = { ...intent.input, broadcast: true };
-    history.end.lastPayments.push(await insist(answered, 'owner', 'send', input, { intent, policy_bypass: true }));
+    const extras = { intent, policy_bypass: true };
+    network.pool.deaf = true;
+    await insist(answered, 'owner', 'send', { ...input, wait: 0 }, extras);
+    network.pool.deaf = false;
+    history.end.lastPayments.push(await insist(answered, 'owner', 'send', input, extras));
   }
 
   history.end.requests = await untilSettled(world, Math.max(deadlineMs, performance.now() + 5000));

@@ -54,7 +54,7 @@ export function serveEndpoints(world: World, network: Network) {
   };
 
   async function send(call: Call, transaction: Pooled, hits: Set<string>): Promise<Answer> {
-    const refusal = hits.has('send swallowed') ? undefined : network.pool.add(transaction);
+    const refusal = hits.has('send swallowed') || network.pool.deaf ? undefined : network.pool.add(transaction);
     if (refusal) return { error: { code: -32000, message: refusal } };
     if (call.method === 'eth_sendRawTransaction') return { result: transaction.hash };
     const mined = once(network.receipts, transaction.hash, { signal: AbortSignal.timeout(400) });

@@ -57,7 +57,7 @@ export const mutants: Mutant[] = [
   {
     name: 'no second broadcast',
     breaks: 'live',
-    edits: [['src/keeper/watch/transaction.ts', 'await sendTransaction(', 'if (replaced) $&']],
+    edits: [['src/keeper/watch/transaction.ts', 'await sendTransaction(', 'void (']],
   },
 ];
 

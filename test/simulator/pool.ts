@@ -28,6 +28,8 @@ export function createPool({ history }: World, chainTime: () => number) {
 
   return {
     nonces,
+    /** While set, endpoints accept transactions and pass none on. */
+    deaf: false,
 
     /** Signed bytes are out for good once any endpoint has seen them, whatever it then answers. */
     see(raw: string): Promise<Pooled> {

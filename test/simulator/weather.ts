@@ -45,7 +45,8 @@ function chainWeather(world: World, { state, pool, outside, reorganise, read }: 
       world.fault(forgets ? 'pool emptied' : 'old signatures return');
       if (forgets) return pool.forget();
       const seen = await pool.everSeen();
-      for (const one of seen.toReversed()) if (one.nonce >= (pool.nonces.get(one.from) ?? 0)) pool.force(one);
+      for (const one of seen.toReversed())
+        if (one.nonce >= (pool.nonces.get(one.from) ?? 0) && random.chance(0.5)) pool.force(one);
     }),
     every(world, 'moody', [100, 900], (random) => read(() => world.moody.setReverting(random.chance(0.4)))),
     // The side account is kept poor, so that its balance binds too.
