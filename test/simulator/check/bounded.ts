@@ -1,7 +1,16 @@
 // Promise 1: what leaves the wallet stays within the policy.
 import { toEventSelector } from 'viem/utils';
-import type { Evidence, Landed } from './evidence.ts';
-import { type Bucket, decimals, dollars, groupBy, type Intent, overlap, type Violation } from './history.ts';
+import type { Evidence } from './evidence.ts';
+import {
+  type Asset,
+  type Bucket,
+  decimals,
+  dollars,
+  groupBy,
+  type Intent,
+  overlap,
+  type Violation,
+} from './history.ts';
 import { addressIn, type Signed } from './recognise.ts';
 
 const transferTopic = toEventSelector('Transfer(address,address,uint256)');
@@ -112,23 +121,28 @@ function* onlyWhatWasAsked({ history, chain, signed, landed }: Evidence): Genera
 
 /** By principal, which is never more than the debt. The margin is for the interest that deposits earn. */
 function* loansSafe(evidence: Evidence): Generator<Violation> {
-  const loans = evidence.paid.filter(({ signed }) => /^aave_(?!faucet)/.test(signed.intent?.operation ?? ''));
-  for (const steps of groupBy(loans, ({ signed }: Landed) => signed.from).values()) {
-    const usd = { WBTC: 0, USDC: 0, ETH: 0 };
-    for (const { signed } of steps) {
-      const { operation, asset, amount } = signed.intent as Intent;
-      const grows = operation === 'aave_supply' || operation === 'aave_borrow';
-      usd[asset] += ((grows ? 1 : -1) * Number(amount * dollars[asset])) / 10 ** decimals[asset];
-      usd.USDC = Math.max(0, usd.USDC);
-      if (operation !== 'aave_borrow' && operation !== 'aave_withdraw') continue;
-      const safe = policiesAt(evidence, signed).some(
-        ({ minHealthFactor, maxDebtUsd }) =>
-          usd.USDC * minHealthFactor <= usd.WBTC * wbtcLiquidationThreshold * 1.01 &&
-          (operation === 'aave_withdraw' || usd.USDC <= maxDebtUsd),
-      );
-      const what = `it left a debt of $${usd.USDC} against deposits of $${usd.WBTC}`;
-      if (!safe) yield { promise: 'bounded', what, intent: signed.intent };
-    }
+  const steps = evidence.paid
+    .flatMap(
+      ({ signed: { intent } }) =>
+        (intent && /^aave_(?!faucet)/.test(intent.operation) && evidence.firstFor(intent)) || [],
+    )
+    .toSorted((a, b) => a.atMs - b.atMs);
+  const positions = new Map<string, Record<Asset, number>>();
+  for (const signed of steps) {
+    const { operation, asset, amount } = signed.intent as Intent;
+    const usd = positions.get(signed.from) ?? { WBTC: 0, USDC: 0, ETH: 0 };
+    positions.set(signed.from, usd);
+    const sign = operation === 'aave_supply' || operation === 'aave_borrow' ? 1 : -1;
+    usd[asset] = Math.max(0, usd[asset] + (sign * Number(amount * dollars[asset])) / 10 ** decimals[asset]);
+    if (operation !== 'aave_borrow' && operation !== 'aave_withdraw') continue;
+    const debt = [...positions.values()].reduce((sum, { USDC }) => sum + USDC, 0);
+    const safe = policiesAt(evidence, signed).some(
+      ({ minHealthFactor, maxDebtUsd }) =>
+        usd.USDC * minHealthFactor <= usd.WBTC * wbtcLiquidationThreshold * 1.01 &&
+        (operation === 'aave_withdraw' || debt <= maxDebtUsd),
+    );
+    const what = `it left $${usd.USDC} owed against $${usd.WBTC} of deposits, and $${debt} over all accounts`;
+    if (!safe) yield { promise: 'bounded', what, intent: signed.intent };
   }
 }
 

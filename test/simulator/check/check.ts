@@ -25,7 +25,8 @@ function tallyOf(evidence: Evidence): Tally {
     const { ok, data, reason } = call.reply;
     count(tally, 'calls', call.operation);
     if (!isWrite(call)) continue;
-    if (data?.outcome === 'replayed_idempotent') count(tally, 'replies to writes', 'replayed');
+    if (data?.outcome === 'replayed_idempotent')
+      count(tally, 'replies to writes', data.status === 'refused' ? 'joined a refusal' : 'replayed');
     else count(tally, 'replies to writes', ok ? data.status : reason.split(':')[0]);
   }
   for (const { status, count: times } of history.end.requests) count(tally, 'requests at the end', status, times);

@@ -21,11 +21,15 @@ function* acceptedRecorded({ history: { calls, end } }: Evidence): Generator<Vio
   }
 }
 
-/** By count, since a run of refusals may share a row. One given while the disk fails cannot be written. */
+/**
+ * By count, since a run of refusals may share a row. A duplicate that joined a request shares its refusal, and one
+ * given while the disk fails cannot be written.
+ */
 function* refusalsRecorded({ history: { calls, diskFaults, end } }: Evidence): Generator<Violation> {
   const kind = (agent: string, reason = '') => `${agent} ${reason.split(':')[0]}`;
   const given = calls
     .filter((call) => isWrite(call) && call.reply.data?.status === 'refused')
+    .filter(({ reply }) => reply.data.outcome !== 'replayed_idempotent')
     .filter(({ startMs, endMs }) => !diskFaults.some((span) => overlap(span, { fromMs: startMs, untilMs: endMs })));
   const rows = groupBy(end.requests, ({ agent, reason }) => kind(agent, reason));
   for (const [key, refusals] of groupBy(given, ({ intent, reply }) => kind(intent?.agent ?? '', reply.reason))) {
