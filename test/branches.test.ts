@@ -1,4 +1,5 @@
 // Reorganisations that change more than whether a transaction is there, and nodes that disagree.
+import { generatePrivateKey } from 'viem/accounts';
 import { expect } from 'vitest';
 import { aaveOn } from './support/aave.ts';
 import { deployRecipient } from './support/odd-tokens.ts';
@@ -88,4 +89,83 @@ scenario('a price that cannot be read is an outage, not a refusal', { policy: { 
     call.params[0]?.data === latestRoundData ? { error: { code: -32603, message: 'internal error' } } : next(),
   );
   expect((await wallet.write('send', { to: '@alice', amount: '0.001' })).error).toBe('rpc_error');
+});
+
+const borrow = (wallet, amount, more = {}) => wallet.write('aave_borrow', { token: 'USDC', amount, wait: 0, ...more });
+const repay = { token: 'USDC', amount: '60', approve: true };
+
+async function secondAccount(wallet, chain) {
+  const { address } = (await wallet.owner('account_import', { name: 'second', secret: generatePrivateKey() })).data;
+  await chain.fund(address, { ETH: '1' });
+  for (const owner of [wallet.address, address]) await aaveOn(chain).giveDeposit(owner, 'WBTC', 10n ** 8n);
+  return address;
+}
+
+/** The request's cancellation wins its nonce, in a block that is not safe. */
+async function cancelInBlock(wallet, chain, operation, input) {
+  await chain.pauseMining();
+  await wallet.write(operation, { ...input, request_id: 'first', wait: 0 });
+  await wallet.write('tx_cancel', { id: 'first', wait: 0 });
+  await chain.mine(1);
+  await until(async () => (await statusOf(wallet, 'first')) === 'cancelled');
+}
+
+scenario("a loan is not judged on a branch that lacks another account's loan", lending, async (wallet, chain) => {
+  await secondAccount(wallet, chain);
+  await mineAlone(wallet, chain, 'aave_borrow', { token: 'USDC', amount: '100', account: 'second' });
+  // The keeper's watch is kept from noticing, so the ledger still has that loan in its block.
+  const blind = wallet.proxy.onCall(
+    (call, next) => (call.params[0].startsWith('0x') ? { error: { code: -32603, message: 'busy' } } : next()),
+    { methods: ['eth_getBlockByNumber'] },
+  );
+  await chain.reorg(1);
+  wallet.proxy.reset();
+  const second = borrow(wallet, '101');
+  const plannedAgain = () => wallet.proxy.calls.filter(({ method }) => method === 'eth_estimateGas').length > 1;
+  await Promise.race([second, until(plannedAgain)]);
+  blind();
+  await chain.resumeMining();
+  expect((await second).reason).toBe('debt-above-max');
+});
+
+scenario('a repayment frees room under maxDebtUsd only once it is safe', lending, async (wallet, chain) => {
+  await secondAccount(wallet, chain);
+  await borrow(wallet, '100', { wait: 20 });
+  await wallet.write('approve_set', { token: 'USDC', spender: 'aave-v3', amount: '60' });
+  await mineAlone(wallet, chain, 'aave_repay', repay);
+  for (const account of ['main', 'second']) {
+    const refused = await borrow(wallet, '100', { account });
+    expect(refused.reason).toBe('debt-above-max');
+    expect(refused.message).toContain('$60');
+  }
+  await mineUntilSettled(wallet, chain, 'first');
+  expect((await borrow(wallet, '100')).ok).toBe(true);
+});
+
+scenario('a cancelled loan counts against maxDebtUsd until that is safe', lending, async (wallet, chain) => {
+  await secondAccount(wallet, chain);
+  await cancelInBlock(wallet, chain, 'aave_borrow', { token: 'USDC', amount: '100', account: 'second' });
+  expect((await borrow(wallet, '101')).reason).toBe('debt-above-max');
+  await mineUntilSettled(wallet, chain, 'first');
+  expect((await borrow(wallet, '101')).ok).toBe(true);
+});
+
+scenario('collateral stays while a cancelled loan can still land', lending, async (wallet, chain) => {
+  await aaveOn(chain).giveDeposit(wallet.address, 'WBTC', 10n ** 8n);
+  await cancelInBlock(wallet, chain, 'aave_borrow', { token: 'USDC', amount: '100' });
+  const withdraw = () => wallet.write('aave_withdraw', { token: 'WBTC', amount: '0.997', wait: 0 });
+  expect((await withdraw()).reason).toBe('account-busy');
+  await mineUntilSettled(wallet, chain, 'first');
+  expect((await withdraw()).ok).toBe(true);
+});
+
+scenario('an agent cannot cancel a deposit that a later loan rests on', lending, async (wallet, chain) => {
+  await wallet.write('approve_set', { token: 'USDC', spender: 'aave-v3', amount: '500' });
+  await mineAlone(wallet, chain, 'aave_supply', { token: 'USDC', amount: '500' });
+  expect((await borrow(wallet, '100')).ok).toBe(true);
+  await chain.reorg(1);
+  await until(async () => (await statusOf(wallet, 'first')) === 'pending');
+  const cancel = { id: 'first', wait: 0, broadcast: true, request_id: 'cancel' };
+  expect((await wallet.call('tx_cancel', cancel)).reason).toBe('loan-rests-on-it');
+  expect((await wallet.owner('tx_cancel', cancel)).ok).toBe(true);
 });

@@ -142,7 +142,7 @@ export interface Request {
   details: Record<string, unknown>;
   warnings: string[];
   repeatKey?: string;
-  terms?: { pay?: bigint; receive?: bigint; deal?: string };
+  terms?: { pay?: bigint; receive?: bigint; deal?: string; debtUsd?: bigint };
   hold?: Hold;
   approval?: Approval;
   steps: Step[];

@@ -31,6 +31,8 @@ export interface Facts {
     healthFactor: bigint;
     /** The whole debt afterwards, present when the request adds to it. */
     debtUsd?: bigint;
+    /** What a reorganisation could add to that. */
+    doubtfulUsd?: bigint;
     /** A sentence and a command for the most that would keep the health factor at `minimum`. */
     advise(minimum: bigint): { sentence: string; command?: string };
   };

@@ -79,9 +79,15 @@ export const loanHealthy = onChain(({ facts: { loan } }, { aave: { minHealthFact
 
 export const debtBounded = onChain(({ facts: { loan } }, { aave: { maxDebtUsd } }) => {
   if (loan?.debtUsd === undefined || maxDebtUsd === null) return undefined;
-  if (loan.debtUsd <= limitUnits(maxDebtUsd, usdDecimals)) return undefined;
-  const message = `This loan would bring the debt to $${formatUsd(loan.debtUsd)}; the policy allows $${maxDebtUsd}.`;
-  return block('debt-above-max', `${message} Borrow less, or repay first.`);
+  const { debtUsd, doubtfulUsd = 0n } = loan;
+  const most = limitUnits(maxDebtUsd, usdDecimals);
+  if (debtUsd + doubtfulUsd <= most) return undefined;
+  const message = `This loan would bring the debt to $${formatUsd(debtUsd)}; the policy allows $${maxDebtUsd}.`;
+  const advice =
+    debtUsd > most
+      ? 'Borrow less, or repay first.'
+      : `Another $${formatUsd(doubtfulUsd)} counts until earlier repayments and loans are settled. Borrow less, or wait.`;
+  return block('debt-above-max', `${message} ${advice}`);
 });
 
 export const sellerListed = onChain(({ facts: { x402, spend }, chain }, rules) => {

@@ -65,6 +65,8 @@ export interface Terms {
   receive?: bigint;
   /** What the protocol chose and must choose again, such as a seller's token and payee. */
   deal?: string;
+  /** Present when it changes a lending position: what it adds to the debt, or if negative takes off. */
+  debtUsd?: bigint;
 }
 
 export interface Plan extends Outline {
@@ -123,7 +125,7 @@ export interface PlanContext {
   /** The terms of this request's earlier plan, which a new one should keep if it can. */
   earlier?: Terms;
   head(): Promise<Block>;
-  /** Reads at a block that holds the wallet's transactions. `latest` can be that of any node behind the URL. */
+  /** Reads at a block that holds the transactions it is judged on. `latest` can be that of any node behind the URL. */
   atHead<T>(read: (block: number) => Promise<T>): Promise<T>;
   /** The balance, less what other requests have in flight. */
   available(token: Token): Promise<bigint>;

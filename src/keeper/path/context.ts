@@ -15,6 +15,7 @@ import { sealText, unsealText } from '../sealed-text.ts';
 import { refusalOf } from './judge.ts';
 import { type Rehearsed, rehearse } from './rehearse.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { noncesSharingLimit } from './turn.ts';
 
 /** What a protocol plans with, and what only the keeper needs besides. */
 export interface Planning extends PlanContext {
@@ -65,10 +66,12 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
     head: async () => (await snapshot).head,
     async atHead(read) {
       const { block, nonce } = await snapshot;
-      const [result, shown] = await Promise.all([read(block), readNonce(rpc, wallet, block)]).catch((thrown) => {
+      const wanted = [{ from: wallet, nonce }, ...noncesSharingLimit(keeper, request)];
+      const shows = wanted.map(async ({ from, nonce }) => (await readNonce(rpc, from, block)) >= nonce);
+      const [result, ...shown] = await Promise.all([read(block), ...shows]).catch((thrown) => {
         throw thrown instanceof NodeError && thrown.isMissingBlock ? endpointBehind(chain.name) : thrown;
       });
-      if (shown < nonce) throw endpointBehind(chain.name);
+      if (shown.includes(false)) throw endpointBehind(chain.name);
       return result;
     },
     price: (token) => once(`price ${token.address}`, () => readPrice(rpc, chain, token)),

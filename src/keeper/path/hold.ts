@@ -15,6 +15,7 @@ import { ended, record } from '../record.ts';
 import { sealFreeReply } from '../replies.ts';
 import { worstFeeOf } from '../view.ts';
 import { judge } from './judge.ts';
+import { doubtfulDebtUsd, refuseUndecidedPosition } from './loans.ts';
 import { type Quote, shortfall } from './quote.ts';
 import { described } from './resolve.ts';
 
@@ -49,11 +50,12 @@ export function holdOf(request: Request, charges: Charge[], outflows: Quantity[]
   };
 }
 
-export function factsOf(request: Request, quote: Quote): Facts {
+export function factsOf(keeper: Keeper, request: Request, quote: Quote): Facts {
   const { facts } = quote.plan;
   const feeWei = worstFeeOf({ ...request, hold: undefined }) + quote.rehearsed.fee.worstWei;
   return {
     ...facts,
+    loan: facts.loan && { ...facts.loan, doubtfulUsd: doubtfulDebtUsd(keeper, request) },
     spendUsd: facts.spend && (spendUsdOf(quote) ?? 'unknown'),
     feeWei: quote.rehearsed.failed ? undefined : feeWei,
   };
@@ -87,11 +89,12 @@ export interface Cleared {
 /** Judges a quote by the policy, the balance and the simulation. It does no I/O, so nothing can come between. */
 export function clear(keeper: Keeper, request: Request, quote: Quote): Cleared {
   const { plan, snapshot, rehearsed } = quote;
-  const matter = judge(keeper, request, factsOf(request, quote), { chainTimeMs: snapshot.head.timeMs });
+  const matter = judge(keeper, request, factsOf(keeper, request, quote), { chainTimeMs: snapshot.head.timeMs });
   const short = shortfall(keeper, request, quote);
   if (short) throw short;
   if (quote.fault) raise(quote.fault);
   refuseBehindOutsiders(keeper, request, quote);
+  if (plan.facts.loan) refuseUndecidedPosition(keeper, request);
   const worse = worsening(request, quote);
   if (worse && !request.approval) {
     throw new LeashError(

@@ -17,7 +17,6 @@ import { faultIn } from './effects.ts';
 import { protocolOf } from './order.ts';
 import type { Rehearsed } from './rehearse.ts';
 import type { Snapshot } from './snapshot.ts';
-import { shareLimit } from './turn.ts';
 
 /** A plan with all that the chain said about it. */
 export interface Quote {
@@ -104,12 +103,6 @@ export function shortfall(keeper: Keeper, request: Request, quote: Quote): Leash
   return undefined;
 }
 
-/** Whether a quote was made before another account's request that shares its limit had landed. */
-function missesOthers(keeper: Keeper, request: Request, { snapshot }: Quote): boolean {
-  const others = keeper.ledger.unsettled().filter((other) => other.from !== request.from && shareLimit(request, other));
-  return others.some(({ steps }) => steps.some(({ outcome }) => !outcome || outcome.block > snapshot.block));
-}
-
 /** Plans and simulates, on a view of the chain that shows what we know has already happened. */
 export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote> {
   const deadlineMs = inMs(waitForLaggardMs);
@@ -130,7 +123,7 @@ export async function quoteFor(keeper: Keeper, request: Request): Promise<Quote>
     // A transfer can do with an old view, since what is in flight is counted; a refusal or a loan cannot.
     const needsLatest = protocolOf(request).serial || short || quote?.fault;
     const seen = Math.max(noncesOf(keeper, request)?.settled ?? 0, needsLatest ? included : 0);
-    const behind = !quote || quote.snapshot.nonce < seen || (tookTurn && missesOthers(keeper, request, quote));
+    const behind = !quote || quote.snapshot.nonce < seen;
     // A transaction that landed between two reads is counted twice, so such a shortfall gets a second look.
     if (!behind && (!short?.data?.in_flight || tries > 1)) return quote;
     if (behind && isPast(deadlineMs)) throw endpointBehind(request.chain);

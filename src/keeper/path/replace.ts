@@ -12,6 +12,7 @@ import { ended, record } from '../record.ts';
 import { chainWithId } from '../settings.ts';
 import { worstFeeOf } from '../view.ts';
 import { refusalOf } from './judge.ts';
+import { refuseUndermining } from './loans.ts';
 import { costOf } from './rehearse.ts';
 import { signAttempt } from './signer.ts';
 import { type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -125,6 +126,7 @@ export async function replace(
     }
     // Someone else has just raised it, or cancelled it, which a speed-up must not undo.
     if (step.attempts.length !== seen.attempts.length && !cancel) return now;
+    if (cancel && !owner) refuseUndermining(keeper, now, step);
     if (step.attempts.length >= (cancels ? maxAttempts + spareForCancelling : maxAttempts) && !owner)
       throw invalid('too-many-replacements', 'It has been replaced too often. Only the owner can do so again.');
 

@@ -115,7 +115,7 @@ async function signWhenFree(keeper: Keeper, seq: number, quote: Quote): Promise<
       continue;
     }
     if (isPast(quote.staleAtMs) || keeper.settings.policy !== quote.policy) return undefined;
-    judge(keeper, request, factsOf(request, quote), { chainTimeMs: quote.snapshot.head.timeMs });
+    judge(keeper, request, factsOf(keeper, request, quote), { chainTimeMs: quote.snapshot.head.timeMs });
     const judgedAt = keeper.commits;
     const step = await signStep(keeper, request, quote);
     // Signing yields. If anything was recorded meanwhile, this signature is thrown away unseen.

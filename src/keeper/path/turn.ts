@@ -1,7 +1,8 @@
 import { type Request, wantsStep } from '../../ledger/request.ts';
 import { LeashError } from '../../money/errors.ts';
+import type { Address } from '../../money/token.ts';
 import { inMs, isPast, type Keeper } from '../keeper.ts';
-import { laneKey, sameLane } from '../nonces.ts';
+import { includedCount, laneKey, sameLane } from '../nonces.ts';
 import { protocolOf } from './order.ts';
 
 // Two loans that are each safe alone, or two swaps that share an allowance, must not be planned on the same
@@ -12,8 +13,20 @@ const planning = new Map<string, Request>();
 const protecting = new Set<string>();
 
 /** Whether two requests, from whichever accounts, count against a limit that the chain's state decides. */
-export function shareLimit(a: Request, b: Request): boolean {
+function shareLimit(a: Request, b: Request): boolean {
   return a.chainId === b.chainId && a.operation === b.operation && protocolOf(a).spansAccounts === true;
+}
+
+/**
+ * How far the other accounts must have got in the state that a request is judged on. The ledger cannot tell by
+ * itself, since a block that it has seen may have been replaced.
+ */
+export function noncesSharingLimit(keeper: Keeper, request: Request): { from: Address; nonce: number }[] {
+  if (request.preview || !protocolOf(request).spansAccounts) return [];
+  return keeper.settings.stored.accounts.flatMap(({ address: from }) => {
+    const nonce = includedCount(keeper, { chainId: request.chainId, from }, (other) => shareLimit(request, other));
+    return from === request.from || nonce === 0 ? [] : { from, nonce };
+  });
 }
 
 function mustWait(keeper: Keeper, request: Request): boolean {

@@ -74,7 +74,7 @@ function outline(verb: Verb, { token, amount }: Action, chain: ChainConfig): Out
 
 /** The second round trip: the rehearsal, and the prices that tell the health factor without one. */
 async function complete(verb: Verb, action: Action, draft: Draft, context: PlanContext): Promise<Plan> {
-  const { position, amount, change, calls, terms, warnings } = draft;
+  const { position, amount, change, calls, warnings } = draft;
   const { token } = action;
   const probe = encodeFunctionData({ abi: poolAbi, functionName: 'getUserAccountData', args: [context.wallet] });
   const [risk, rehearsal, otherDebtUsd] = await Promise.all([
@@ -85,7 +85,8 @@ async function complete(verb: Verb, action: Action, draft: Draft, context: PlanC
   const valued = risk.holdings.find(({ asset }) => asset === token.address) as Valued;
   // Only `risk` is known to include the wallet's earlier steps; the position and the simulation may be from before.
   if (position.collateralUsd > withInterestMargin(risk.collateralUsd)) throw endpointBehind(context.chain.name);
-  const after = worseOf(predict(risk, valued, change), simulated(rehearsal));
+  const predicted = predict(risk, valued, change);
+  const after = worseOf(predicted, simulated(rehearsal));
   const { kind, description, details, facts } = outline(verb, { ...action, amount }, context.chain);
   if (verb === 'borrow' || verb === 'withdraw') {
     const reverts = Boolean(rehearsal.failed);
@@ -95,6 +96,7 @@ async function complete(verb: Verb, action: Action, draft: Draft, context: PlanC
     health_factor: formatHealth(risk.healthFactor),
     health_factor_after: formatHealth(after.healthFactor),
   };
+  const terms = { ...draft.terms, debtUsd: predicted.debtUsd - risk.debtUsd };
   return { kind, description, details: { ...details, ...health }, facts, calls, terms, warnings };
 }
 
