@@ -65,7 +65,8 @@ test('it says what stayed behind, and leaves a loan that it cannot repay safe', 
   await wallet.write('send', { to: '@alice', token: 'USDC', amount: '20' });
   await wallet.write('send', { to: '@alice', amount: '0.5', request_id: 'waiting' });
 
-  const { data } = await wallet.owner('sweep', { to: '@bob' });
+  const { reason, data } = await wallet.owner('sweep', { to: '@bob' });
+  expect(reason).toBe('sweep-incomplete');
   expect(data.problems).toEqual([
     expect.stringMatching(/^main on sandbox: 20\.0\d+ USDC is still owed/),
     expect.stringMatching(/0\.00088\d+ WBTC stays in Aave/),
@@ -104,4 +105,26 @@ test('a debt is repaid out of a deposit of the same token', async () => {
   await chain.warp(3600);
   expect((await wallet.owner('sweep', { to: '@bob' })).data.problems).toEqual([]);
   expect(await chain.balanceOf(wallet.bob, 'USDC')).toBeGreaterThan(999_990_000n);
+});
+
+test('a chain that cannot be read is a failure, never an empty wallet', async () => {
+  wallet = await startWallet(chain);
+  wallet.proxy.onExchange(() => ({ status: 503, body: '' }));
+  const { code, stdout, stderr } = await wallet.cli(['sweep', '@bob', '--passphrase-file', wallet.passphraseFile]);
+  expect([code, stdout]).toEqual([1, '']);
+  expect(stderr).toMatch(/Whatever is there stays.*HTTP 503.*Nothing could be swept/s);
+  expect(await wallet.owner('sweep', { to: '@bob' })).toMatchObject({ error: 'rpc_error', reason: 'sweep-incomplete' });
+});
+
+test('a pool that does not answer hides and keeps back nothing else', async () => {
+  const vault = ({ chains }) => Object.assign(chains.sandbox.contracts, { aavePool: newAddress() });
+  wallet = await startWallet(chain, { vault });
+  expect((await wallet.call('portfolio')).data.chains[0]).toMatchObject({
+    error: expect.stringContaining('Aave gave no balance'),
+    assets: expect.arrayContaining([expect.objectContaining({ asset: 'USDC', balance: '10000' })]),
+  });
+  const { json } = await wallet.cli(['sweep', '@bob', '--json', '--passphrase-file', wallet.passphraseFile]);
+  expect([json.ok, json.data.problems]).toEqual([false, [expect.stringContaining('Aave gave no balance')]]);
+  expect(await chain.balanceOf(wallet.bob, 'USDC')).toBe(10_000_000_000n);
+  expect(await chain.balanceOf(wallet.bob)).toBeGreaterThan(99n * 10n ** 18n);
 });

@@ -16,8 +16,8 @@ import { includedCount } from './nonces.ts';
 export interface Assets {
   /** Of the coin, then each pinned token that answered. */
   balances: Quantity[];
-  /** Pinned tokens that gave no balance, which is not to say that there is none. */
-  unreadable: Token[];
+  /** The names of what gave no balance, which is not to say that there is none. */
+  unreadable: string[];
   /** The balances, less what is in flight: what `aave protect` can use. */
   funds: Funds;
   /** Absent on a chain without Aave. */
@@ -55,12 +55,23 @@ export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Addre
     [address, larger(amount - (promised.get(address) ?? 0n), 0n)] as const;
   return {
     balances,
-    unreadable: tokens.filter((_, index) => amounts[index] === undefined),
+    unreadable: tokens.filter((_, index) => amounts[index] === undefined).map(({ symbol }) => symbol),
     funds: new Map(balances.map(free)),
     position,
     maxFee: rates?.maxFee,
     nonce,
   };
+}
+
+/** A pool that is missing or broken must not hide what the wallet itself holds. */
+export async function evenWithoutAave(
+  chain: ChainConfig,
+  read: (chain: ChainConfig) => Promise<Assets>,
+): Promise<Assets> {
+  const whole = await read(chain).catch(unlessBroken);
+  if (whole) return whole;
+  const rest = await read({ ...chain, contracts: { ...chain.contracts, aavePool: undefined } });
+  return { ...rest, unreadable: [...rest.unreadable, 'Aave'] };
 }
 
 const waitForLaggardMs = 20_000;
@@ -69,7 +80,7 @@ const waitForLaggardMs = 20_000;
 export async function readLatestAssets(keeper: Keeper, chain: ChainConfig, from: Address): Promise<Assets> {
   const included = includedCount(keeper, { chainId: chain.id, from });
   for (const deadlineMs = inMs(waitForLaggardMs); !isPast(deadlineMs); await sleep(250)) {
-    const assets = await readAssets(keeper, chain, from);
+    const assets = await evenWithoutAave(chain, (known) => readAssets(keeper, known, from));
     if (assets.nonce >= included) return assets;
   }
   const message = `The endpoint for ${chain.name} does not show this account's latest transactions yet. Try again.`;

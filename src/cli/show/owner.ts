@@ -82,7 +82,9 @@ export const ownerViews: Views = {
     done(`Saved ${file} (${Math.ceil(bytes / 1024)} KB). It opens with today's passphrase.`),
   ],
   sweep: ({ to, payments, problems }) => [
-    ...(payments.length === 0 ? [`There is nothing to send to ${to}.`] : payments.flatMap((one) => payment(one))),
+    ...(payments.length + problems.length === 0
+      ? [`There is nothing to send to ${to}.`]
+      : payments.flatMap((one) => payment(one))),
     ...warnings(problems),
   ],
   config_show: settings,

@@ -32,7 +32,8 @@ function failure({ error, reason, message, data }: Refusal, command?: Command): 
     : [
         `${paint('red', error === 'policy_block' ? 'Refused:' : error === 'aborted' ? 'Stopped:' : 'Error:')} ${message}`,
       ];
-  if (!isPayment(data) && error === 'policy_block') lines.push(`  ${paint('dim', 'Reason')}  ${reason}`);
+  if (reason === 'sweep-incomplete') lines.unshift(render('sweep', data));
+  else if (!isPayment(data) && error === 'policy_block') lines.push(`  ${paint('dim', 'Reason')}  ${reason}`);
   const suggested = data?.suggested_command;
   if (typeof suggested === 'string' && !message.includes(suggested)) lines.push(`Try:  ${suggested}`);
   if (command?.words && usageReasons.test(reason)) {

@@ -5,11 +5,15 @@ import { isNative, type Token } from '../../money/token.ts';
 import type { Assets } from '../holdings.ts';
 import { leftInAave, type Move } from './sweep-aave.ts';
 
+export const unread = ({ unreadable }: Assets): string[] =>
+  unreadable.map((name) => `${name} gave no balance, so anything held there stays.`);
+
 /** What a sweep would do, worked out from the balances: its later requests cannot be simulated before the earlier. */
-export function foresee({ balances, position }: Assets, chain: ChainConfig): { moves: Move[]; problems: string[] } {
+export function foresee(assets: Assets, chain: ChainConfig): { moves: Move[]; problems: string[] } {
+  const { balances, position } = assets;
   const wallet = new Map(balances.map(({ token, amount }) => [token.address, amount]));
   const moves: Move[] = [];
-  const problems: string[] = [];
+  const problems = unread(assets);
   const add = (operation: Move['operation'], token: Token, amount: bigint): void => {
     if (amount > 0n) moves.push({ operation, token, amount: formatUnits(amount, token.decimals) });
   };

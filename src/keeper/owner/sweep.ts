@@ -5,7 +5,7 @@ import type { Payment } from '../../catalog/payment.ts';
 import { type ChainConfig, coinOf } from '../../chain/config.ts';
 import { statusOf } from '../../ledger/request.ts';
 import { formatAmount } from '../../money/amount.ts';
-import { invalid, toFailure } from '../../money/errors.ts';
+import { type ErrorCode, invalid, LeashError, toFailure } from '../../money/errors.ts';
 import type { Address } from '../../money/token.ts';
 import { recordOwnerAction } from '../audit.ts';
 import { type Assets, readLatestAssets } from '../holdings.ts';
@@ -20,7 +20,7 @@ import { end } from '../record.ts';
 import { accountNamed, chainNamed, chainsInUse } from '../settings.ts';
 import { viewOf } from '../view.ts';
 import { closingMoves, leftInAave, type Move } from './sweep-aave.ts';
-import { foresee } from './sweep-preview.ts';
+import { foresee, unread } from './sweep-preview.ts';
 
 /** The sweep of one account on one chain. */
 interface Job {
@@ -32,6 +32,8 @@ interface Job {
   wait?: number;
   payments: Payment[];
   problems: string[];
+  /** The kind of the first failure. */
+  error?: ErrorCode;
 }
 
 const maxAaveMoves = 24;
@@ -56,15 +58,23 @@ function previewOf(job: Job, move: Move): Payment {
   return { ...view, warnings: [] };
 }
 
+function noteFailure(job: Job, what: string, thrown: unknown): void {
+  const { error, message } = toFailure(thrown);
+  job.error ??= error;
+  job.problems.push(`${what}: ${message}`);
+}
+
 /** A move that fails is noted, and the rest go on. */
 async function make(job: Job, move: Move, what: string): Promise<Payment | undefined> {
   try {
     const delivery = { broadcast: true, request_id: `sweep-${randomUUID()}`, wait: job.wait ?? defaultWaitSeconds };
     const payment = await pay(job.keeper, orderOf(job, move, delivery));
     job.payments.push(payment);
+    if (payment.status === 'pending')
+      job.problems.push(`"${payment.description}" is still pending. Sweep again once it has landed.`);
     return payment;
   } catch (thrown) {
-    job.problems.push(`${what}: ${toFailure(thrown).message}`);
+    noteFailure(job, what, thrown);
     return undefined;
   }
 }
@@ -83,12 +93,7 @@ async function closeAave(job: Job): Promise<Assets | undefined> {
     if (!move) return assets;
     const payment = await make(job, move, nameOf(move));
     if (!payment) failed.add(nameOf(move));
-    if (payment?.status === 'pending') {
-      job.problems.push(
-        `"${payment.description}" is still pending, so the rest stayed. Sweep again once it has landed.`,
-      );
-      return undefined;
-    }
+    if (payment?.status === 'pending') return undefined;
   }
 }
 
@@ -101,7 +106,7 @@ async function carryOut(job: Job): Promise<void> {
   const assets = await closeAave(job);
   if (!assets) return;
   job.problems.push(...(assets.position?.holdings.flatMap((holding) => leftInAave(holding, chain)) ?? []));
-  job.problems.push(...assets.unreadable.map(({ symbol }) => `${symbol} gave no balance, so any of it stays.`));
+  job.problems.push(...unread(assets));
   // The coin pays for the rest, so it goes last.
   for (const { token, amount } of assets.balances.toReversed()) {
     if (amount > 0n) await make(job, { operation: 'send', token }, `${formatAmount(amount, token)} stays`);
@@ -121,6 +126,22 @@ async function preview(job: Job): Promise<void> {
   const { moves, problems } = foresee(await readLatestAssets(job.keeper, job.chain, job.from), job.chain);
   job.payments.push(...moves.map((move) => previewOf(job, move)));
   job.problems.push(...problems);
+}
+
+/**
+ * A sweep that leaves something behind fails, since whoever ran it may go on to delete the wallet. A preview
+ * with something to send does not, or one dead endpoint would bar the way out on every other chain.
+ */
+function resultOf(jobs: Job[], to: Address, preview?: boolean): OwnerResults['sweep'] {
+  const payments = jobs.flatMap((job) => job.payments);
+  const problems = jobs.flatMap((job) =>
+    [...job.problems, ...leftForOthers(job)].map((text) => `${job.account} on ${job.chain.name}: ${text}`),
+  );
+  const result = { to, payments, problems };
+  if (problems.length === 0 || (preview && payments.length > 0)) return result;
+  const what = payments.length > 0 ? 'Not everything was swept' : 'Nothing could be swept';
+  const error = jobs.find((job) => job.error)?.error ?? 'aborted';
+  throw new LeashError(error, 'sweep-incomplete', `${what}, so keep this wallet. Sweeping again is safe.`, result);
 }
 
 /** Closes Aave positions, then sends every pinned token, then the coin: all through the money path, as the owner. */
@@ -153,14 +174,8 @@ export async function sweep(keeper: Keeper, input: OwnerInput<'sweep'>): Promise
   const run = (job: Job): Promise<void> =>
     (input.preview ? preview : carryOut)(job).catch((thrown) => {
       logFault(thrown);
-      job.problems.push(`Whatever is there stays. ${toFailure(thrown).message}`);
+      noteFailure(job, 'Whatever is there stays', thrown);
     });
   await Promise.all(jobs.map(run));
-  return {
-    to,
-    payments: jobs.flatMap(({ payments }) => payments),
-    problems: jobs.flatMap((job) =>
-      [...job.problems, ...leftForOthers(job)].map((text) => `${job.account} on ${job.chain.name}: ${text}`),
-    ),
-  };
+  return resultOf(jobs, to, input.preview);
 }

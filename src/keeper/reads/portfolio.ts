@@ -8,7 +8,7 @@ import type { Quantity } from '../../money/token.ts';
 import { tokenOf } from '../../protocols/aave/position.ts';
 import { inBothUnits } from '../../protocols/amounts.ts';
 import type { StoredAccount } from '../../vault/contents.ts';
-import { readAssets } from '../holdings.ts';
+import { evenWithoutAave, readAssets } from '../holdings.ts';
 import type { Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { accountNamed, chainNamed, chainsInUse } from '../settings.ts';
@@ -27,12 +27,12 @@ const totalOf = (parts: (bigint | undefined)[]): bigint | undefined =>
 async function valueChain(keeper: Keeper, chain: ChainConfig, account: StoredAccount): Promise<Valuation> {
   const priced = chain.testnet ? [] : assetsOf(chain);
   const [held, quotes] = await Promise.all([
-    readAssets(keeper, chain, account.address),
+    evenWithoutAave(chain, (known) => readAssets(keeper, known, account.address)),
     Promise.all(
       priced.map(async (token) => [token.address, await readPrice(keeper.rpc(chain), chain, token)] as const),
     ),
   ]);
-  const { balances, unreadable, position } = held;
+  const { balances, position } = held;
   const prices = new Map(quotes);
   const worth = (quantity: Quantity): bigint | undefined => {
     const price = prices.get(quantity.token.address);
@@ -52,7 +52,7 @@ async function valueChain(keeper: Keeper, chain: ChainConfig, account: StoredAcc
     return { asset: quantity.token.symbol, ...inBothUnits('balance', quantity), usd: dollars };
   });
   const aave = positionsView(keeper, { chain, account: account.name }, held);
-  const silent = unreadable.map(({ symbol }) => symbol).join(', ');
+  const silent = held.unreadable.join(', ');
   const error = silent ? `${silent} gave no balance, and is left out.` : undefined;
   return { holdings: { chain: chain.name, testnet: chain.testnet, error, assets, aave }, usd: error ? undefined : usd };
 }
