@@ -5,6 +5,7 @@ import type { Connection } from '../../client/connection.ts';
 import { invalid, isLeashError } from '../../money/errors.ts';
 import { askForLink, linkLifeMinutes, portFromEnv, serve } from '../../web/server.ts';
 import type { Context, Reply } from '../command.ts';
+import { passphraseFileOf } from '../passphrase.ts';
 import { canAsk } from '../terminal.ts';
 import { readyUnattended, readyWallet } from './ready.ts';
 import { openWallet } from './wallet.ts';
@@ -33,9 +34,11 @@ export async function web(context: Context): Promise<Reply> {
   }
   const port = portFromEnv();
   const wallet = await ready(context);
+  const file = passphraseFileOf({ connection: wallet });
+  const hint = file ? `The page asks for the sandbox's passphrase, which is in ${file}\n` : '';
   const reply = (url: string, started: boolean, last: string): Reply => ({
     ...succeeded(context.name, { url, started }),
-    text: `Open this link. It works once, within ${linkLifeMinutes} minutes:\n\n  ${url}\n\n${last}`,
+    text: `Open this link. It works once, within ${linkLifeMinutes} minutes:\n\n  ${url}\n\n${hint}${last}`,
   });
 
   const fresh = await askForLink(wallet.home);

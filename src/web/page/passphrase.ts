@@ -2,7 +2,7 @@ import type { Envelope } from '../../catalog/envelope.ts';
 import { ask } from './api.ts';
 import { openDialog } from './dialog.ts';
 import type { Child } from './dom.ts';
-import { field, input } from './widgets.ts';
+import { field, input, inSandbox } from './widgets.ts';
 
 /** Kept here and nowhere else, so a reload forgets it. */
 let remembered: string | undefined;
@@ -25,10 +25,11 @@ export async function withPassphrase<R extends Envelope>(run: (passphrase?: stri
 /** Shows what is about to happen, with a box for the passphrase unless this page load has already had it. */
 export function confirmAsOwner(title: string, body: Child, action: string): Promise<boolean> {
   const box = knowsPassphrase() ? undefined : input({ type: 'password', required: true });
+  const where = inSandbox() ? 'The sandbox’s is in the file that leash web named in your terminal. ' : '';
   return openDialog({
     title,
     action,
-    body: [body, box && field('Passphrase', box, 'Kept in this tab’s memory until you reload or close it.')],
+    body: [body, box && field('Passphrase', box, `${where}Kept in this tab’s memory until you reload or close it.`)],
     async submit() {
       if (!box) return undefined;
       const passphrase = box.value;
