@@ -41,6 +41,14 @@ test('reads a phrase as it is pasted', () => {
   }
 });
 
+test.each(['"KEY"', "'KEY',", 'PRIVATE_KEY=KEY', 'export KEY_1="KEY"'])(
+  'a key copied as %s is that key',
+  async (line) => {
+    const key = `0x${'ab'.repeat(32)}`;
+    expect((await importKey(line.replace(/\bKEY\b/, key))).privateKey).toBe(key);
+  },
+);
+
 test.each([
   [legal.replace('sausage', 'sausag'), /^Word 6 is not/],
   [legal.replace('yellow', 'sausage'), /checksum/],

@@ -72,7 +72,8 @@ export function keyFromPhrase(typed: string, index = 0): Key {
 
 /** Reads whichever the owner has: a phrase, a private key or a keystore's JSON. */
 export async function importKey(secret: string, options: { index?: number; password?: string } = {}): Promise<Key> {
-  const text = secret.trim();
+  // A key is often copied with its quotes, or as a line of a .env file.
+  const text = secret.trim().replace(/^(?:export )?(?:\w+ ?= ?)?(["']?)((?:0x)?[0-9a-f]{32,})\1[,;]?$/i, '$2');
   const isKeystore = text.startsWith('{');
   if (!isKeystore && !/^(0x\S*|[0-9a-f]+)$/i.test(text)) return keyFromPhrase(text, options.index);
   if (options.index) throw invalid('index-needs-phrase', 'Only a phrase has further addresses; leave the index out.');
