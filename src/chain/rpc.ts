@@ -75,7 +75,10 @@ export class Rpc {
 
   #unanswered(answer: { trouble: string; wrongChain?: boolean } | undefined): LeashError {
     const { name } = this.chain;
-    const fix = `the owner can set another with \`leash chain set ${name} --rpc URL\``;
+    const fix =
+      name === 'sandbox'
+        ? 'start it with `leash sandbox up`'
+        : `the owner can set another with \`leash chain set ${name} --rpc URL\``;
     const message = `The endpoint for ${name} ${answer?.trouble ?? 'is not set'}. Try again; if it lasts, ${fix}.`;
     return new LeashError('rpc_error', answer?.wrongChain ? 'wrong-chain' : 'rpc-unavailable', message);
   }

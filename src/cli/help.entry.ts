@@ -118,5 +118,6 @@ export function noSuchCommand(commands: readonly Command[], words: string[]): Le
   const meant = guess(commands, words);
   const typed = quoted(choices ? words.join(' ') : (words[0] ?? ''), 32);
   const advice = meant ? `Did you mean \`leash ${meant}\`?` : (choices ?? '`leash --help` lists them.');
-  return invalid('unknown-command', `There is no command ${typed}. ${advice}`);
+  const asQuestion = !choices && words.length > 1 ? ' To ask the agent, put the whole question in quotes.' : '';
+  return invalid('unknown-command', `There is no command ${typed}. ${advice}${meant ? '' : asQuestion}`);
 }

@@ -66,7 +66,7 @@ export function describeRules(policy: Policy, agent: string): string[] {
     ...(blocked.length > 0
       ? [`${blocked.length} ${blocked.length > 1 ? 'addresses are' : 'address is'} blocked.`]
       : []),
-    `The same transfer under a new id is refused while the first is unsettled${repeatWindowMs ? ` and for ${formatDuration(repeatWindowMs)} after` : ''}.`,
+    `An agent that repeats a transfer under a new id is refused while the first is unsettled${repeatWindowMs ? ` and for ${formatDuration(repeatWindowMs)} after` : ''}.`,
     `A request that needs the owner expires after ${formatDuration(policy.approvalTimeoutMs)}.`,
     ...(policy.denyUnlimitedApprove ? ['Unlimited allowances are refused.'] : []),
     ...chainsFor(policy, agent).flatMap(([name, rules]) => chainSentences(name, rules)),

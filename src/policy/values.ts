@@ -76,7 +76,7 @@ export function plainName(text: string): string {
 export function contactName(text: string): string {
   const name = text.replace(/^@/, '').normalize('NFC');
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,63}$/u.test(name) && !/^0x/i.test(name)) return name;
-  throw notA(text, "a contact's name. Write `name: address`, with letters, digits, - and _ in the name");
+  throw notA(text, "a contact's name. The name comes before the address, and has only letters, digits, - and _");
 }
 
 export function symbol(text: string): string {

@@ -40,7 +40,7 @@ export function ledger({ requests, next }: { requests: Payment[]; next: number |
       inert(one.request_id ?? '', 128),
       manyAgents ? one.agent : '',
       manyChains ? one.chain : '',
-      paint(colourOf(one), one.status === 'awaiting_approval' ? 'waiting' : (one.status ?? '')),
+      paint(colourOf(one), one.status ?? ''),
       one.description,
     ]),
   );

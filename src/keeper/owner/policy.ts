@@ -3,7 +3,7 @@ import { operationNames } from '../../catalog/operations.ts';
 import type { OwnerInput } from '../../catalog/owner-operations.ts';
 import type { PolicyChange } from '../../catalog/owner-results.ts';
 import { looksLike, parseAddress } from '../../money/address.ts';
-import { invalid, LeashError, raise } from '../../money/errors.ts';
+import { invalid, isLeashError, LeashError, raise } from '../../money/errors.ts';
 import { writeDurably } from '../../money/files.ts';
 import { didYouMean, quoted } from '../../money/text.ts';
 import { block } from '../../policy/case.ts';
@@ -59,6 +59,16 @@ function editableText({ settings, files }: Keeper): string {
   return raise(block('policy-changed-not-applied', message, { suggested_command: 'leash policy apply' }));
 }
 
+/** The edited text is in no file, so its line numbers would mislead. */
+function reviewEdit(keeper: Keeper, text: string): PolicyChange {
+  try {
+    return review(keeper, text);
+  } catch (thrown) {
+    if (!isLeashError(thrown) || !thrown.data?.line) throw thrown;
+    throw policyError(thrown.message.replace(/^Policy, line \d+/, 'The policy is unchanged, since with that edit'));
+  }
+}
+
 /** Edits the policy and, unless it is a preview, applies the result. */
 export function editPolicy(
   keeper: Keeper,
@@ -66,7 +76,7 @@ export function editPolicy(
   edit: (text: string) => string,
   preview = false,
 ): PolicyChange {
-  const change = review(keeper, edit(editableText(keeper)));
+  const change = reviewEdit(keeper, edit(editableText(keeper)));
   return preview ? change : enforce(keeper, action, change, true);
 }
 
