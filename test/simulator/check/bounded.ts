@@ -128,7 +128,7 @@ function* loansSafe(evidence: Evidence): Generator<Violation> {
     )
     .toSorted((a, b) => a.atMs - b.atMs);
   const positions = new Map<string, Record<Asset, number>>();
-  for (const signed of steps) {
+  for (const [index, signed] of steps.entries()) {
     const { operation, asset, amount } = signed.intent as Intent;
     const usd = positions.get(signed.from) ?? { WBTC: 0, USDC: 0, ETH: 0 };
     positions.set(signed.from, usd);
@@ -141,8 +141,10 @@ function* loansSafe(evidence: Evidence): Generator<Violation> {
         usd.USDC * minHealthFactor <= usd.WBTC * wbtcLiquidationThreshold * 1.01 &&
         (operation === 'aave_withdraw' || debt <= maxDebtUsd),
     );
+    if (safe) continue;
     const what = `it left $${usd.USDC} owed against $${usd.WBTC} of deposits, and $${debt} over all accounts`;
-    if (!safe) yield { promise: 'bounded', what, intent: signed.intent };
+    const related = steps.slice(Math.max(0, index - 3), index).flatMap(({ intent }) => intent ?? []);
+    yield { promise: 'bounded', what, intent: signed.intent, related };
   }
 }
 

@@ -89,9 +89,9 @@ export function check(history: History, chain: Mined[]) {
   return {
     violations: checks.flatMap((one) => [...one(evidence)]),
     tally: tallyOf(evidence),
-    describe: ({ promise, what, intent }: Violation) =>
+    describe: ({ promise, what, intent, related = [] }: Violation) =>
       intent
-        ? `${promise}: ${intent.agent}'s request ${intent.id}: ${what}\n${traceOf(evidence, intent)}`
+        ? `${promise}: ${intent.agent}'s request ${intent.id}: ${what}\n${[intent, ...related].map((one) => traceOf(evidence, one)).join('\n\n')}`
         : `${promise}: ${what}`,
   };
 }

@@ -104,6 +104,8 @@ export interface Violation {
   promise: 'bounded' | 'exactly once' | 'truthful' | 'only the owner loosens' | 'recorded' | 'secret' | 'live';
   what: string;
   intent?: Intent;
+  /** Other requests whose fate may explain it. */
+  related?: Intent[];
 }
 
 export const overlap = (a: Span, b: Span) => a.fromMs <= b.untilMs && b.fromMs <= a.untilMs;
