@@ -53,6 +53,7 @@ test('it closes Aave, then sends each token and the coin of every account, froze
   expect(await chain.balanceOf(to, 'USDC')).toBeGreaterThan(9_999_990_000n);
   expect(await chain.balanceOf(to)).toBeGreaterThan(10_199n * 10n ** 16n);
   expect(await chain.balanceOf(wallet.address, 'USDC')).toBe(0n);
+  expect(await wallet.owner('sweep', { to })).toMatchObject({ ok: true, data: { problems: [] } });
 });
 
 test('it says what stayed behind, and leaves a loan that it cannot repay safe', async () => {

@@ -6,7 +6,7 @@ import { type ChainConfig, coinOf } from '../../chain/config.ts';
 import { statusOf } from '../../ledger/request.ts';
 import { formatAmount } from '../../money/amount.ts';
 import { type ErrorCode, invalid, LeashError, toFailure } from '../../money/errors.ts';
-import type { Address } from '../../money/token.ts';
+import { type Address, isNative } from '../../money/token.ts';
 import { recordOwnerAction } from '../audit.ts';
 import { type Assets, readLatestAssets } from '../holdings.ts';
 import type { Keeper } from '../keeper.ts';
@@ -74,7 +74,9 @@ async function make(job: Job, move: Move, what: string): Promise<Payment | undef
       job.problems.push(`"${payment.description}" is still pending. Sweep again once it has landed.`);
     return payment;
   } catch (thrown) {
-    noteFailure(job, what, thrown);
+    // Every sweep leaves a little of the coin, so the next must not fail over it.
+    const isDust = isNative(move.token) && toFailure(thrown).reason === 'nothing-to-move';
+    if (!isDust) noteFailure(job, what, thrown);
     return undefined;
   }
 }
