@@ -98,7 +98,8 @@ async function measureConsole(wallet: Wallet) {
   const web = await startWeb(wallet.env);
   const { ask } = await web.signIn(web.link);
   const actions = {
-    requests_ledger: { input: () => ({}) },
+    // A filter that matches nothing has the whole ledger to rule out.
+    requests_ledger: { input: () => ({ status: 'reverted' }) },
     token_list: { input: () => ({}) },
     policy_set: { input: () => ({ key: 'repeatWindow', value: '1m', preview: true }) },
     freeze: { input: () => ({}), after: () => wallet.owner('unfreeze') },

@@ -38,7 +38,7 @@ export function openFile(path: string, seal: Seal): { tables: Tables; loaded: Lo
   } catch (thrown) {
     if (thrown instanceof LeashError) throw thrown;
     const { code = '', message } = thrown as NodeJS.ErrnoException;
-    if (!/NOTADB|CORRUPT|not a database|malformed|no such (table|column)|already exists/.test(code + message)) {
+    if (!/NOTADB|CORRUPT|not a database|malformed|no such (table|column|index)|already exists/.test(code + message)) {
       throw new LeashError(
         'vault_error',
         'ledger-unreadable',

@@ -56,18 +56,24 @@ export interface RequestFilter {
   limit: number;
 }
 
+/** The index of the filter that is likely to match least. SQLite, with no statistics, may scan every body instead. */
+function indexFor({ agent, status, token }: RequestFilter): string {
+  if (status !== undefined && status !== 'confirmed') return 'by_status';
+  return token !== undefined ? 'by_token' : agent !== undefined ? 'by_agent' : 'by_seq';
+}
+
 /** Newest first. `next` is the `before` of the following page. */
 export function listRequests(ledger: Ledger, filter: RequestFilter): { requests: Request[]; next: number | null } {
   const { agent, status, chain, account, limit, before = Number.MAX_SAFE_INTEGER } = filter;
   const wanted = Object.entries({ agent, status, chain, account, token: filter.token?.toLowerCase() });
   const used = wanted.filter((entry): entry is [string, string] => entry[1] !== undefined);
   const where = ['seq < ?', ...used.map(([column]) => `${column} = ?`)].join(' AND ');
-  const sql = `SELECT seq, body, mac FROM requests WHERE ${where} ORDER BY seq DESC LIMIT ?`;
-  const rows = ledger.tables.all<RequestRow & { seq: number }>(sql, [
-    before,
-    ...used.map(([, value]) => value),
-    limit + 1,
-  ]);
+  const values = [before, ...used.map(([, value]) => value), limit + 1];
+  const newest = (index: string, settled: number): string =>
+    `SELECT * FROM (SELECT seq FROM requests INDEXED BY ${index} WHERE settled = ${settled} AND ${where} ORDER BY seq DESC LIMIT ?)`;
+  const found = `${newest('unsettled', 0)} UNION ALL ${newest(indexFor(filter), 1)}`;
+  const sql = `SELECT seq, body, mac FROM requests WHERE seq IN (${found}) ORDER BY seq DESC LIMIT ?`;
+  const rows = ledger.tables.all<RequestRow & { seq: number }>(sql, [...values, ...values, limit + 1]);
   const page = rows.slice(0, limit);
   return {
     requests: page.flatMap((row) => ledger.unsettledAt(row.seq) ?? opened(ledger, row) ?? []),

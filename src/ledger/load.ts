@@ -76,6 +76,9 @@ export interface KnownDamage {
   missing: number;
 }
 
+/** Counted in two indexes, since counting the table itself reads every body. */
 export function missingRequests(tables: Tables, head: Head): number {
-  return head.requestCount - (tables.one<{ n: number }>('SELECT count(*) AS n FROM requests')?.n ?? 0);
+  const count = (where: string): number =>
+    tables.one<{ n: number }>(`SELECT count(*) AS n FROM requests ${where}`)?.n ?? 0;
+  return head.requestCount - count('INDEXED BY by_seq WHERE settled = 1') - count('WHERE settled = 0');
 }

@@ -36,6 +36,14 @@ const migrations = [
   -- One keyed hash over the log's head, the number of requests, all state and every unsettled request.
   CREATE TABLE checkpoint (id INTEGER PRIMARY KEY CHECK (id = 1), mac TEXT NOT NULL);
   `,
+  `
+  -- Each holds every filter, so that a list never reads a body in vain, and is written once, as a request settles.
+  DROP INDEX by_agent;
+  CREATE INDEX by_agent ON requests (agent, seq, status, token, chain, account) WHERE settled = 1;
+  CREATE INDEX by_status ON requests (status, seq, agent, token, chain, account) WHERE settled = 1;
+  CREATE INDEX by_token ON requests (token, seq, agent, status, chain, account) WHERE settled = 1;
+  CREATE INDEX by_seq ON requests (seq, status, chain, account) WHERE settled = 1;
+  `,
 ];
 
 export function connect(path: string): Connection {
