@@ -129,3 +129,15 @@ test('a pool that does not answer hides and keeps back nothing else', async () =
   expect(await chain.balanceOf(wallet.bob, 'USDC')).toBe(10_000_000_000n);
   expect(await chain.balanceOf(wallet.bob)).toBeGreaterThan(99n * 10n ** 18n);
 });
+
+test('it does not succeed while its own payment, or that of an earlier sweep, is pending', async () => {
+  wallet = await startWallet(chain, { funds: { ETH: '100' } });
+  await chain.pauseMining();
+  onTestFinished(() => chain.resumeMining());
+  for (const _ of ['first', 'second']) {
+    expect(await wallet.owner('sweep', { to: '@bob', wait: 0 })).toMatchObject({
+      reason: 'sweep-incomplete',
+      data: { problems: [expect.stringContaining('is still pending')] },
+    });
+  }
+});

@@ -70,8 +70,6 @@ async function make(job: Job, move: Move, what: string): Promise<Payment | undef
     const delivery = { broadcast: true, request_id: `sweep-${randomUUID()}`, wait: job.wait ?? defaultWaitSeconds };
     const payment = await pay(job.keeper, orderOf(job, move, delivery));
     job.payments.push(payment);
-    if (payment.status === 'pending')
-      job.problems.push(`"${payment.description}" is still pending. Sweep again once it has landed.`);
     return payment;
   } catch (thrown) {
     // Every sweep leaves a little of the coin, so the next must not fail over it.
@@ -95,7 +93,10 @@ async function closeAave(job: Job): Promise<Assets | undefined> {
     if (!move) return assets;
     const payment = await make(job, move, nameOf(move));
     if (!payment) failed.add(nameOf(move));
-    if (payment?.status === 'pending') return undefined;
+    if (payment?.status === 'pending') {
+      job.problems.push('Everything stays until the step with Aave has landed.');
+      return undefined;
+    }
   }
 }
 
@@ -115,12 +116,16 @@ async function carryOut(job: Job): Promise<void> {
   }
 }
 
-/** What is signed cannot be taken back, so its money is left for it. */
-function leftForOthers({ keeper, chain, from }: Job): string[] {
+/** What is signed cannot be taken back, so its money is left for it. An earlier sweep's payments count too. */
+function stillPending({ keeper, chain, from }: Job): string[] {
   return unsettledIn(keeper, { chainId: chain.id, from })
-    .filter((request) => request.authority !== 'owner' && request.steps.at(-1)?.last && statusOf(request) === 'pending')
-    .map(
-      ({ description }) => `"${description}" is signed, so the money for it stays. Sweep again once it has settled.`,
+    .filter(
+      (request) => statusOf(request) === 'pending' && (request.authority === 'owner' || request.steps.at(-1)?.last),
+    )
+    .map(({ description, authority }) =>
+      authority === 'owner'
+        ? `"${description}" is still pending. Sweep again once it has landed.`
+        : `"${description}" is signed, so the money for it stays. Sweep again once it has settled.`,
     );
 }
 
@@ -137,7 +142,7 @@ async function preview(job: Job): Promise<void> {
 function resultOf(jobs: Job[], to: Address, preview?: boolean): OwnerResults['sweep'] {
   const payments = jobs.flatMap((job) => job.payments);
   const problems = jobs.flatMap((job) =>
-    [...job.problems, ...leftForOthers(job)].map((text) => `${job.account} on ${job.chain.name}: ${text}`),
+    [...job.problems, ...stillPending(job)].map((text) => `${job.account} on ${job.chain.name}: ${text}`),
   );
   const result = { to, payments, problems };
   if (problems.length === 0 || (preview && payments.length > 0)) return result;
