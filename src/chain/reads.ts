@@ -153,7 +153,7 @@ export async function readNonce(rpc: Rpc, address: Address, block: BlockTag = 'l
 
 /** A planning that fails with this is tried again for a while. */
 export function endpointBehind(chain: string): LeashError {
-  const message = `The endpoint for ${chain} does not show this account's latest transactions yet. Try again. If the chain itself was reset, the owner runs \`leash unfreeze\`.`;
+  const message = `The endpoint for ${chain} does not show the wallet's latest transactions yet. Try again. If the chain itself was reset, the owner runs \`leash unfreeze\`.`;
   return new LeashError('rpc_error', 'endpoint-behind', message);
 }
 

@@ -36,6 +36,8 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
     remembered.set(key, result);
     return result as Promise<T>;
   };
+  // Counted before any read, or another account's stream of payments would keep every view out of date.
+  const othersNonces = noncesSharingLimit(keeper, request);
   const snapshot = once('snapshot', () => takeSnapshot(keeper, chain, wallet));
   const balance = (token: Token): Promise<bigint> =>
     once(`balance ${token.address}`, () => readBalance(rpc, token, wallet));
@@ -66,7 +68,7 @@ export function startPlanning(keeper: Keeper, request: Request, chain: ChainConf
     head: async () => (await snapshot).head,
     async atHead(read) {
       const { block, nonce } = await snapshot;
-      const wanted = [{ from: wallet, nonce }, ...noncesSharingLimit(keeper, request)];
+      const wanted = [{ from: wallet, nonce }, ...othersNonces];
       const shows = wanted.map(async ({ from, nonce }) => (await readNonce(rpc, from, block)) >= nonce);
       const [result, ...shown] = await Promise.all([read(block), ...shows]).catch((thrown) => {
         throw thrown instanceof NodeError && thrown.isMissingBlock ? endpointBehind(chain.name) : thrown;
