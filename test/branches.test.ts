@@ -169,3 +169,17 @@ scenario('an agent cannot cancel a deposit that a later loan rests on', lending,
   expect((await wallet.call('tx_cancel', cancel)).reason).toBe('loan-rests-on-it');
   expect((await wallet.owner('tx_cancel', cancel)).ok).toBe(true);
 });
+
+scenario("another account's stream of payments does not keep a loan out of date", lending, async (wallet, chain) => {
+  await secondAccount(wallet, chain);
+  const payment = { account: 'second', to: '@alice', amount: '0.001' };
+  // One lands during every read of the position.
+  wallet.proxy.onExchange(async ({ calls }, next) => {
+    const reply = await next();
+    if (calls.some(({ method, params }) => method === 'eth_call' && /^0xca11/i.test(params[0].to)))
+      await wallet.write('send', payment);
+    return reply;
+  });
+  expect((await borrow(wallet, '1', { wait: 20 })).data.status).toBe('confirmed');
+  expect(await chain.balanceOf(wallet.alice)).toBeGreaterThan(0n);
+});
