@@ -136,6 +136,7 @@ test('it does not succeed while its own payment, or that of an earlier sweep, is
   onTestFinished(() => chain.resumeMining());
   for (const _ of ['first', 'second']) {
     expect(await wallet.owner('sweep', { to: '@bob', wait: 0 })).toMatchObject({
+      error: 'outcome_unknown',
       reason: 'sweep-incomplete',
       data: { problems: [expect.stringContaining('is still pending')] },
     });

@@ -146,8 +146,10 @@ function resultOf(jobs: Job[], to: Address, preview?: boolean): OwnerResults['sw
   );
   const result = { to, payments, problems };
   if (problems.length === 0 || (preview && payments.length > 0)) return result;
-  const what = payments.length > 0 ? 'Not everything was swept' : 'Nothing could be swept';
-  const error = jobs.find((job) => job.error)?.error ?? 'aborted';
+  // What is pending may yet move, so no other code would be true.
+  const isOpen = jobs.some((job) => stillPending(job).length > 0);
+  const error = isOpen ? 'outcome_unknown' : (jobs.find((job) => job.error)?.error ?? 'aborted');
+  const what = payments.length > 0 || isOpen ? 'Not everything is swept yet' : 'Nothing could be swept';
   throw new LeashError(error, 'sweep-incomplete', `${what}, so keep this wallet. Sweeping again is safe.`, result);
 }
 
