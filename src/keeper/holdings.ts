@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { assetsOf, type ChainConfig } from '../chain/config.ts';
 import { readFeeRates } from '../chain/fees.ts';
 import { Views } from '../chain/multicall.ts';
-import { type BlockTag, readBalance, readNonce } from '../chain/reads.ts';
+import { type BlockTag, endpointBehind, readBalance, readNonce } from '../chain/reads.ts';
 import { larger } from '../money/amount.ts';
-import { isLeashError, LeashError } from '../money/errors.ts';
+import { isLeashError } from '../money/errors.ts';
 import { type Address, isNative, type Quantity, type Token } from '../money/token.ts';
 import { type Position, readPosition } from '../protocols/aave/position.ts';
 import type { Funds } from '../protocols/aave/rescue.ts';
@@ -64,13 +64,10 @@ export async function readAssets(keeper: Keeper, chain: ChainConfig, from: Addre
 }
 
 /** A pool that is missing or broken must not hide what the wallet itself holds. */
-export async function evenWithoutAave(
-  chain: ChainConfig,
-  read: (chain: ChainConfig) => Promise<Assets>,
-): Promise<Assets> {
-  const whole = await read(chain).catch(unlessBroken);
+export async function readEvenWithoutAave(keeper: Keeper, chain: ChainConfig, from: Address): Promise<Assets> {
+  const whole = await readAssets(keeper, chain, from).catch(unlessBroken);
   if (whole) return whole;
-  const rest = await read({ ...chain, contracts: { ...chain.contracts, aavePool: undefined } });
+  const rest = await readAssets(keeper, { ...chain, contracts: { ...chain.contracts, aavePool: undefined } }, from);
   return { ...rest, unreadable: [...rest.unreadable, 'Aave'] };
 }
 
@@ -80,9 +77,8 @@ const waitForLaggardMs = 20_000;
 export async function readLatestAssets(keeper: Keeper, chain: ChainConfig, from: Address): Promise<Assets> {
   const included = includedCount(keeper, { chainId: chain.id, from });
   for (const deadlineMs = inMs(waitForLaggardMs); !isPast(deadlineMs); await sleep(250)) {
-    const assets = await evenWithoutAave(chain, (known) => readAssets(keeper, known, from));
+    const assets = await readEvenWithoutAave(keeper, chain, from);
     if (assets.nonce >= included) return assets;
   }
-  const message = `The endpoint for ${chain.name} does not show this account's latest transactions yet. Try again.`;
-  throw new LeashError('rpc_error', 'endpoint-behind', message);
+  throw endpointBehind(chain.name);
 }

@@ -8,7 +8,7 @@ import type { Quantity } from '../../money/token.ts';
 import { tokenOf } from '../../protocols/aave/position.ts';
 import { inBothUnits } from '../../protocols/amounts.ts';
 import type { StoredAccount } from '../../vault/contents.ts';
-import { evenWithoutAave, readAssets } from '../holdings.ts';
+import { readEvenWithoutAave } from '../holdings.ts';
 import type { Keeper } from '../keeper.ts';
 import { logFault } from '../log.ts';
 import { accountNamed, chainNamed, chainsInUse } from '../settings.ts';
@@ -27,7 +27,7 @@ const totalOf = (parts: (bigint | undefined)[]): bigint | undefined =>
 async function valueChain(keeper: Keeper, chain: ChainConfig, account: StoredAccount): Promise<Valuation> {
   const priced = chain.testnet ? [] : assetsOf(chain);
   const [held, quotes] = await Promise.all([
-    evenWithoutAave(chain, (known) => readAssets(keeper, known, account.address)),
+    readEvenWithoutAave(keeper, chain, account.address),
     Promise.all(
       priced.map(async (token) => [token.address, await readPrice(keeper.rpc(chain), chain, token)] as const),
     ),
