@@ -118,6 +118,7 @@ export function noSuchCommand(commands: readonly Command[], words: string[]): Le
   const meant = guess(commands, words);
   const typed = quoted(choices ? words.join(' ') : (words[0] ?? ''), 32);
   const advice = meant ? `Did you mean \`leash ${meant}\`?` : (choices ?? '`leash --help` lists them.');
-  const asQuestion = !choices && words.length > 1 ? ' To ask the agent, put the whole question in quotes.' : '';
-  return invalid('unknown-command', `There is no command ${typed}. ${advice}${meant ? '' : asQuestion}`);
+  const asQuestion =
+    !meant && !choices && words.length > 1 ? ' To ask the agent, put the whole question in quotes.' : '';
+  return invalid('unknown-command', `There is no command ${typed}. ${advice}${asQuestion}`);
 }
