@@ -7,7 +7,7 @@ export const checkout = join(import.meta.dirname, '../..');
 
 /** The registry's settings stay; what `npm run` adds about this checkout does not. */
 function userEnv() {
-  const ours = /^(LEASH_|npm_(package|lifecycle|command|config_(local_prefix|legacy_peer_deps|save_exact)))/;
+  const ours = /^(LEASH_|npm_(package|lifecycle|command|config_(local_prefix|legacy_peer_deps|save_exact|loglevel)))/;
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !ours.test(name)));
   return { ...env, PATH: env.PATH.replace(/[^:]*node_modules\/\.bin:/g, '') };
 }
